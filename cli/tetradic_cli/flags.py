@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from numbers import Number
 from typing import Any
@@ -34,22 +35,19 @@ def _number_or_text(word: str) -> object:
     return word
 
 
-def flag_for(option: Option) -> click.Option:
+def flag_for(option: Option, hidden: bool = False) -> click.Option:
     plain_default = option.default in (None, (), False, "")
     text = option.help if plain_default else f"{option.help} Default: {option.default}."
+    make = partial(click.Option, help=text, hidden=hidden)
     if option.kind is bool:
         opposite = "" if option.default is False else f"/--no-{option.flag[2:]}"
-        return click.Option([option.flag + opposite, option.name], is_flag=True, help=text)
+        return make([option.flag + opposite, option.name], is_flag=True)
     kind: Any = _number_or_text if option.kind is Number else option.kind
     kind = click.Choice(option.choices) if option.choices else kind
     if option.arity > 1:
-        return click.Option([option.flag, option.name], type=kind, nargs=option.arity, help=text)
-    return click.Option(
-        [option.flag, option.name],
-        type=_List(kind) if option.many else kind,
-        multiple=option.many,
-        help=text,
-    )
+        return make([option.flag, option.name], type=kind, nargs=option.arity)
+    kind = _List(kind) if option.many else kind
+    return make([option.flag, option.name], type=kind, multiple=option.many)
 
 
 def given_values(options: Iterable[Option], values: dict[str, Any]) -> dict[str, Any]:

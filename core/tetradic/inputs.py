@@ -2,23 +2,49 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import attrs
 
 from tetradic.errors import InputError
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    from numpy import ndarray
+
     from tetradic.data import Data
     from tetradic.data.sheet import Sheet
     from tetradic.graph.knowledge import Knowledge
     from tetradic.graph.mixed import Graph
+    from tetradic.models import Model
+    from tetradic.results import Result
+    from tetradic.sem.specification import Specification
 
 FORMAT_VERSION = 1
 """Of saved files and JSON results."""
 
-Source: TypeAlias = object
+
+class Frame(Protocol):
+    """A data frame of pandas, Polars, Arrow or the like."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+KnowledgeSource: TypeAlias = "str | PathLike[str] | Knowledge | Inputs"
+GraphSource: TypeAlias = "str | PathLike[str] | Graph | Model | Specification | Result | Inputs"
+DataSource: TypeAlias = "str | PathLike[str] | Frame | ndarray | Data | Sheet | Result | Inputs"
+Source: TypeAlias = "DataSource | GraphSource | KnowledgeSource"
 """A path, a frame, an array, or what `read` or a command returned."""
+
+
+class Provenance(NamedTuple):
+    """Where a result's data came from, and how their series were laid out."""
+
+    files: tuple[str, ...] = ()
+    unit: str | None = None
+    time: str | None = None
 
 
 @attrs.frozen
@@ -29,7 +55,7 @@ class Inputs:
     graph: Graph | None = None
     knowledge: Knowledge | None = None
     model: Any = None
-    """One of the types in `tetradic.models`. Each has a `kind` and a `graph`."""
+    """A `Model`, or a `Specification` whose parameters have no values yet."""
     priors: Any = None
     files: tuple[str, ...] = ()
     result: Any = None

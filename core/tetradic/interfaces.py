@@ -1,4 +1,4 @@
-"""The six kinds of plugin. Nothing here loads numpy, so listing plugins stays cheap."""
+"""The kinds of plugin. Nothing here loads numpy, so listing plugins stays cheap."""
 
 from __future__ import annotations
 
@@ -8,11 +8,17 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, TypeAlias
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from tetradic.arrays import Floats, Ints
     from tetradic.data import Data
-    from tetradic.inputs import Inputs
+    from tetradic.data.covariance import Covariance
+    from tetradic.data.table import Table
+    from tetradic.graph.identification.adjustment import AdjustmentSets
+    from tetradic.graph.identification.question import EffectQuestion, EffectSize
+    from tetradic.inputs import Inputs, Source
     from tetradic.problem import Problem
-    from tetradic.result import Result
+    from tetradic.results import Result
 
 PValues: TypeAlias = Callable[["Ints"], "Floats"]
 """Answers a batch of queries, one to a row, with a p-value each."""
@@ -22,6 +28,9 @@ LocalScore: TypeAlias = Callable[[int, list[int]], float]
 
 TABLES = frozenset({"continuous", "discrete", "mixed"})
 LINEAR = frozenset({"continuous", "covariance"})
+
+NEEDS = ("complete", "groups", "units", "time", "non-normal", "nonlinear")
+"""What a plugin can need of its data: rows without gaps, labels on the rows, or a kind of shape."""
 
 
 class Plugin(ABC):
@@ -36,11 +45,18 @@ class Plugin(ABC):
     accepts: ClassVar[Collection[str]] = TABLES
     """The kinds of input that it works on."""
 
+    needs: ClassVar[Collection[str]] = ()
+    """Which of `NEEDS` it cannot do without."""
+    handles: ClassVar[Collection[str]] = ()
+    """What it takes into account without needing it: "groups", "units", "time" or "formulas"."""
     returns: ClassVar[str] = ""
     """What it yields, where plugins of one interface differ in that."""
 
     priority: ClassVar[int] = 0
     """Of the plugins that fit the input, the one with the highest priority is the default."""
+
+    essential: ClassVar[bool] = False
+    """Whether a private registry has the built-in plugins of this interface too."""
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
@@ -87,6 +103,7 @@ class Search(Plugin):
     kind = "search"
     accepts: ClassVar[Collection[str]] = TABLES | {"covariance", "facts", "graph"}
     returns: ClassVar[str] = "pattern"
+    """A class of graph (dag, pattern, ancestral, poipg or cyclic), or else clusters or models."""
 
     uses: ClassVar[Collection[type[Plugin]]] = (IndependenceTest,)
     """The interfaces that it consumes. The problem brings one plugin of each."""
@@ -96,7 +113,7 @@ class Search(Plugin):
 
     @abstractmethod
     def run(self, problem: Problem) -> Any:
-        """Search. For a pattern or a POIPG, return a Graph, or a Finding with its evidence."""
+        """Search. A search for a graph returns a Graph, or a Finding that adds the evidence."""
 
 
 class Estimator(Plugin):
@@ -107,6 +124,42 @@ class Estimator(Plugin):
     @abstractmethod
     def fit(self, inputs: Inputs, seed: int) -> Result:
         """Fit `inputs.model`, or else `inputs.graph`, to `inputs.data`."""
+
+
+class EffectEstimator(Plugin):
+    """Estimates the size of an effect that the graph identifies."""
+
+    kind = "effect-estimator"
+    essential = True
+
+    @abstractmethod
+    def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+        """The effect and its interval. The columns are the cause, the outcome, then the others."""
+
+    def adjustment_set(
+        self, data: Table | Covariance, question: EffectQuestion, sets: AdjustmentSets
+    ) -> tuple[str, ...]:
+        """Which valid set to adjust for, unless the user names one."""
+        return sets.optimal
+
+
+class Reader(Plugin):
+    """Reads data, a graph, knowledge or a model from a file."""
+
+    kind = "reader"
+    essential = True
+    accepts: ClassVar[Collection[str]] = ("file",)
+    endings: ClassVar[Collection[str]] = ()
+    """The file endings, such as ".json", that select it."""
+
+    @classmethod
+    def recognises(cls, head: str) -> bool:
+        """Whether it takes a file that starts with this text and whose ending names no reader."""
+        return False
+
+    @abstractmethod
+    def read(self, path: Path) -> Source:
+        """The file's content: a frame, a Table, a Graph, or anything else that `read` takes."""
 
 
 class Exporter(Plugin):
@@ -123,7 +176,16 @@ class Exporter(Plugin):
         """Write the content, or raise InputError if the format cannot hold it."""
 
 
-INTERFACES = (IndependenceTest, Score, TetradTest, Search, Estimator, Exporter)
+INTERFACES = (
+    IndependenceTest,
+    Score,
+    TetradTest,
+    Search,
+    Estimator,
+    EffectEstimator,
+    Reader,
+    Exporter,
+)
 
 
 def one_at_a_time(pvalue: Callable[[int, int, list[int]], float]) -> PValues:

@@ -53,9 +53,11 @@ def as_names(names: Names | None) -> list[str]:
     return [names] if isinstance(names, str) else list(() if names is None else names)
 
 
-def as_alphas(alpha: float | Sequence[float] | None) -> list[float]:
-    """One significance level or several, as a list."""
-    return list(alpha) if isinstance(alpha, Sequence) else [] if alpha is None else [alpha]
+def as_list(given: Any) -> list[Any]:
+    """One value or several, as a list without repeats. None is the empty list."""
+    values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = [value.item() if hasattr(value, "item") else value for value in values]
+    return [] if given is None else [v for i, v in enumerate(values) if v not in values[:i]]
 
 
 @attrs.frozen
@@ -75,19 +77,40 @@ class Option:
     open: bool = False
     """Whether it also takes objects that only a program can pass."""
 
+    hint: str = "object"
+    """The type of an open option, as it was written."""
+
     @classmethod
     def of(cls, name: str, default: object, help: str, hint: object, module: str) -> "Option":
         """Describe an option from its type hint. Types that are not imported count as objects."""
-        if isinstance(hint, str):
-            scope = vars(builtins) | vars(sys.modules[module])
-            hint = eval(hint, {}, defaultdict(lambda: object, scope))
         traits: dict[str, Any] = {}
+        if isinstance(hint, str):
+            traits["hint"], scope = hint, vars(builtins) | vars(sys.modules[module])
+            hint = eval(hint, {}, defaultdict(lambda: object, scope))
         _read_hint(hint, traits)
         return cls(name, default, help, **traits)
 
     @property
     def flag(self) -> str:
         return "--" + self.name.strip("_").replace("_", "-")
+
+    @property
+    def annotation(self) -> str:
+        """Its type, as a signature shows it."""
+        if self.open:
+            return self.hint
+        choices = ", ".join(f'"{c}"' if isinstance(c, str) else repr(c) for c in self.choices)
+        one = f"Literal[{choices}]" if choices else self.kind.__name__
+        if self.arity > 1:
+            one = f"tuple[{', '.join([one] * self.arity)}]"
+        elif self.many:
+            one = f"{one} | Iterable[{one}]"
+        return f"{one} | None" if self.optional else one
+
+    def several(self) -> "Option":
+        """The same option, taking any number of values."""
+        hint = f"{self.hint} | Iterable[{self.hint.removesuffix(' | None')}]"
+        return attrs.evolve(self, many=True, hint=hint)
 
     def check(self, value: object) -> None:
         """Raise InputError unless the option can take this value."""

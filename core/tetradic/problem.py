@@ -10,11 +10,9 @@ import attrs
 
 from tetradic.constraints.tester import Tester, as_tester
 from tetradic.graph.knowledge import Background, Knowledge
-from tetradic.graph.mixed import Edge, Graph
 from tetradic.interfaces import IndependenceTest, LocalScore, Plugin, Score
 
 if TYPE_CHECKING:
-    from tetradic.constraints.adjacency import Skeleton
     from tetradic.data import Data
 
 P = TypeVar("P", bound=Plugin)
@@ -54,21 +52,3 @@ class Problem:
     def score(self) -> LocalScore:
         """The score, bound to the data."""
         return self.part(Score).bind(self.data)
-
-
-@attrs.frozen(eq=False)
-class Finding:
-    """A graph and the evidence for it."""
-
-    graph: Graph
-    contested: tuple[Edge, ...] = ()
-    """The edges whose evidence conflicts."""
-    skeleton: Skeleton | None = None
-    """Holds the set that separated each pair."""
-    reasons: Mapping[tuple[int, int], str] = attrs.Factory(dict)
-    """For a POIPG, and columns (a, b): why the edge between them has its mark at b."""
-
-    @classmethod
-    def of(cls, found: Graph | Finding) -> Finding:
-        """What a search returned, as a finding."""
-        return cls(found) if isinstance(found, Graph) else found

@@ -1,10 +1,11 @@
-"""Finds plugins through pluggy, and looks them up by name or by what they accept."""
+"""Finds plugins and commands through pluggy, and looks them up."""
 
-from collections.abc import Iterable
-from functools import cache
-from importlib.metadata import entry_points
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from importlib.metadata import EntryPoint, entry_points
 from inspect import isabstract
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import pluggy
 
@@ -24,6 +25,11 @@ class _Hooks:
         """Return the plugin classes that this package provides."""
         return ()
 
+    @_hookspec
+    def tetradic_commands(self) -> Iterable[Callable[..., Any]]:
+        """Return the functions, decorated with `tetradic.command`, that this package provides."""
+        return ()
+
 
 class Registry:
     """A set of plugins: the installed ones, unless `installed=False`, and any that are added."""
@@ -32,32 +38,65 @@ class Registry:
         self._manager = pluggy.PluginManager("tetradic")
         self._manager.add_hookspecs(_Hooks)
         self._classes: dict[tuple[str, str], type[Plugin]] = {}
+        self._commands: dict[str, Callable[..., Any]] = {}
+        self._private = not installed
         self.broken: dict[str, str] = {}
         """Why each entry point that failed to load did so."""
         if installed:
-            self._load_entry_points()
+            self._load(_entry_points())
         self.add(*plugins)
 
-    def _load_entry_points(self) -> None:
-        # Built-ins go first, so that no other package takes over one of their names.
-        points = entry_points(group="tetradic")
-        for point in sorted(points, key=lambda p: not p.module.startswith("tetradic_plugins.")):
+    def _load(self, points: Iterable[EntryPoint]) -> None:
+        for point in points:
             try:
                 self.register(point.load())
             except (Exception, SystemExit) as error:
                 self.broken[point.name] = f"{type(error).__name__}: {error}"
 
     def register(self, provider: object) -> None:
-        """Add the plugins of a module or object that implements the `tetradic_plugins` hook."""
+        """Add what a module or object offers through `tetradic_plugins` and `tetradic_commands`."""
         if self._manager.is_registered(provider):
             return
         self._manager.register(provider, str(id(provider)))
-        hooks = [
-            h for h in self._manager.hook.tetradic_plugins.get_hookimpls() if h.plugin is provider
-        ]
-        if not hooks:
-            raise InputError("it has no function tetradic_plugins marked with @hookimpl.")
-        self.add(*cast(Iterable[type[Plugin]], hooks[0].function()))
+        plugins, commands = (
+            [own.function for own in hook.get_hookimpls() if own.plugin is provider]
+            for hook in (self._manager.hook.tetradic_plugins, self._manager.hook.tetradic_commands)
+        )
+        if not plugins and not commands:
+            raise InputError(
+                "it has no tetradic_plugins or tetradic_commands marked with @hookimpl."
+            )
+        for hook in plugins:
+            self.add(*cast(Iterable[type[Plugin]], hook()))
+        for hook in commands:
+            for function in cast(Iterable[Callable[..., Any]], hook()):
+                self._add_command(function)
+
+    def _add_command(self, function: Callable[..., Any]) -> None:
+        if not hasattr(function, "command"):
+            raise InputError(f"{function!r} is not decorated with @tetradic.command().")
+        name = function.__name__.replace("_", "-")
+        if self._commands.setdefault(name, function) is not function:
+            raise InputError(f"there is already a command named '{name}'.")
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands' names."""
+        return sorted(self._commands)
+
+    def command(self, name: str) -> Any:
+        """The function behind a command. Its attribute `command` describes it."""
+        if name not in self._commands:
+            raise self._absent("command", name, self.commands)
+        return self._commands[name]
+
+    def _absent(self, kind: str, name: str, known: Iterable[str]) -> InputError:
+        if name in self.broken:
+            return InputError(f"the plugin '{name}' is broken ({self.broken[name]}). Reinstall it.")
+        error = unknown(kind, name, known)
+        if self.broken:
+            return InputError(f"{error} These plugins failed to load: {listed(self.broken)}.")
+        return error
 
     def add(self, *plugins: type[Plugin]) -> None:
         """Add plugin classes."""
@@ -73,20 +112,18 @@ class Registry:
 
     def all(self, interface: type[P]) -> list[type[P]]:
         """The plugins of an interface, by name."""
-        found = [plugin for plugin in self._classes.values() if interface in plugin.__mro__]
+        classes = self._classes
+        if self._private and interface.essential:
+            classes = built_in()._classes | classes
+        found = [plugin for plugin in classes.values() if interface in plugin.__mro__]
         return cast(list[type[P]], sorted(found, key=lambda plugin: plugin.name))
 
     def get(self, interface: type[P], name: str) -> type[P]:
         """The plugin of this name."""
-        plugin = self._classes.get((interface.kind, name))
-        if plugin is not None and issubclass(plugin, interface):
-            return plugin
-        if name in self.broken:
-            raise InputError(f"the plugin '{name}' is broken ({self.broken[name]}). Reinstall it.")
-        error = unknown(interface.kind, name, (plugin.name for plugin in self.all(interface)))
-        if self.broken:
-            raise InputError(f"{error} These plugins failed to load: {listed(self.broken)}.")
-        raise error
+        known = {plugin.name: plugin for plugin in self.all(interface)}
+        if name not in known:
+            raise self._absent(interface.kind, name, known)
+        return known[name]
 
     def default(
         self, interface: type[P], accepts: str, returns: str | None = None, **traits: object
@@ -108,3 +145,26 @@ class Registry:
 def installed() -> Registry:
     """The registry that is used when no other is given."""
     return Registry()
+
+
+@cache
+def built_in() -> Registry:
+    """Tetradic's own plugins and commands. It loads no other package."""
+    registry = Registry(installed=False)
+    registry._private = False
+    registry._load(filter(_is_built_in, _entry_points()))
+    return registry
+
+
+def _entry_points() -> list[EntryPoint]:
+    """Built-ins come first, so that no other package takes over one of their names."""
+    return _found_on(tuple(sys.path))
+
+
+@lru_cache(1)
+def _found_on(path: tuple[str, ...]) -> list[EntryPoint]:
+    return sorted(entry_points(group="tetradic"), key=lambda point: not _is_built_in(point))
+
+
+def _is_built_in(point: EntryPoint) -> bool:
+    return point.module.partition(".")[0] in ("tetradic", "tetradic_plugins")

@@ -4,7 +4,7 @@ import pytest
 
 import tetradic
 from tetradic.models.junction import JunctionTree, TooLargeError
-from tetradic.models.sampling import Sample
+from tetradic.models.simulation.sampling import Sample
 from tetradic_plugins.multinomial.expectation import Expectation
 
 

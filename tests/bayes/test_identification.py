@@ -15,7 +15,7 @@ from tests.bayes.networks import joint, margin, network_for, random_edges
 from tests.support.brute import dags_in, true_pattern
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, Graph, InputError, Table
-from tetradic.graph.equivalence import equivalence_class, poipg_of
+from tetradic.graph.equivalence.classes import equivalence_class, poipg_of
 
 
 def random_graph(rng, size, hidden, density=0.45):

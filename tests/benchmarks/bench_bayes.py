@@ -15,7 +15,7 @@ import tetradic
 from tests.bayes import coverage
 from tests.benchmarks.harness import timed, warm
 from tests.support.paths import DATA
-from tetradic.models.sampling import Sample
+from tetradic.models.simulation.sampling import Sample
 
 BNLEARN = """
 suppressMessages(library(bnlearn))

@@ -15,7 +15,7 @@ import tetradic
 from tests.benchmarks import harness
 from tests.benchmarks.harness import process, timed, warm
 from tests.support.simulate import linear_data
-from tetradic.graph.equivalence import poipg_of
+from tetradic.graph.equivalence.classes import poipg_of
 from tetradic.graph.marks import ARROW, CIRCLE, TAIL
 
 SEEDS = range(100, 110)

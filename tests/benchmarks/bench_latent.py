@@ -14,9 +14,9 @@ import numpy as np
 import tetradic
 from tests.benchmarks.harness import TETRADIC, process, timed, warm
 from tests.latent.models import adjacencies, in_top_group, misspecified, questionnaire, tally
-from tetradic.models.identification import unidentified
-from tetradic.models.likelihood import fit
-from tetradic.models.specification import Specification
+from tetradic.sem.fitting import fit
+from tetradic.sem.identification import unidentified
+from tetradic.sem.specification import Specification
 
 SEEDS = range(1000, 1020)
 SIZES = [(5, 6, 3), (12, 8, 6)]

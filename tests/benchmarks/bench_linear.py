@@ -13,7 +13,7 @@ from tests.benchmarks.harness import timed, warm
 from tests.linear.calibration import uniformity
 from tests.linear.generated import FAMILIES, Draft, alienation, in_r
 from tests.support.paths import DATA
-from tetradic.formats.lavaan import parse
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 TIME_LAVAAN = """
 frame <- as.data.frame(input$rows); names(frame) <- input$names;

@@ -13,12 +13,12 @@ import tetradic
 from tests.benchmarks.harness import process, timed
 from tests.support.simulate import discrete_data, linear_data
 from tetradic.data.preparation import prepare
-from tetradic.data.reading import Reading
+from tetradic.data.read_options import ReadOptions
 
 READERS = {
     "tetradic": (
-        "import sys, tetradic; from tetradic.data.preparation import Reading, typed;"
-        "typed(tetradic.read(sys.argv[1]).data, Reading())"
+        "import sys, tetradic; from tetradic.data.preparation import ReadOptions, typed;"
+        "typed(tetradic.read(sys.argv[1]).data, ReadOptions())"
     ),
     "Polars": "import sys, polars; polars.read_csv(sys.argv[1], null_values='NA')",
 }
@@ -69,5 +69,5 @@ def bench_checks():
         "1,000,000 × 37 codes": np.tile(codes, (50, 1)),
     }
     for work, array in arrays.items():
-        call = partial(prepare, tetradic.read(array).data, Reading())
+        call = partial(prepare, tetradic.read(array).data, ReadOptions())
         yield {"Work": work, "Seconds": median(timed(call)[0] for _ in range(3))}

@@ -18,7 +18,7 @@ from tests.benchmarks.harness import process, shd, timed, true_pattern, warm
 from tests.scores.reference import from_flop, latent_sample, linear_bic, optimum, total
 from tests.support.paths import DATA
 from tests.support.simulate import linear_data
-from tetradic.graph.equivalence import equivalence_class, member, poipg_of
+from tetradic.graph.equivalence.classes import equivalence_class, member, poipg_of
 
 SEEDS = range(200, 210)
 

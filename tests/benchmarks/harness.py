@@ -11,8 +11,8 @@ import numpy as np
 
 from tests.support.paths import DATA
 from tetradic import Graph
+from tetradic.graph.equivalence.cpdag import pattern_of
 from tetradic.graph.mixed import CONNECTORS
-from tetradic.graph.patterns import pattern_of
 
 TETRADIC = [sys.executable, "-m", "tetradic_cli"]
 

@@ -2,7 +2,7 @@
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from tetradic.blas import one_thread
+from tetradic.running.blas import one_thread
 
 
 def threads():

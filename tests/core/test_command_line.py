@@ -11,8 +11,8 @@ import tetradic
 from tests.support.cli import COMMAND, run, run_json, spawn
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, Graph
-from tetradic.formats.writing import replacing
-from tetradic.tasks import command_names
+from tetradic.io.writing import replacing
+from tetradic.registry import built_in
 
 BUILD = EXAMPLES / "build.dat"
 
@@ -87,7 +87,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, fault):
 def test_help_loads_no_numpy():
     assert "numpy" not in loaded("--help")
     assert "numpy" not in loaded("build", "--help")
-    assert all(f"  {name} " in run("--help").stdout for name in command_names())
+    assert all(f"  {name} " in run("--help").stdout for name in built_in().commands)
 
 
 def test_a_small_job_loads_nothing_heavy():

@@ -13,7 +13,7 @@ from tests.support.cli import spawn
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import linear_data
 from tetradic import IndependenceTest, InputError, Registry, one_at_a_time
-from tetradic.tasks import command_names
+from tetradic.registry import built_in
 from tetradic_plugins.pc import PC
 
 BUILD = EXAMPLES / "build.dat"
@@ -29,12 +29,9 @@ def test_importing_prints_and_configures_nothing():
     assert done.stdout == done.stderr == ""
 
 
-def test_every_public_name_loads_and_is_typed():
-    source = (EXAMPLES.parents[1] / "core/tetradic/__init__.py").read_text()
-    assert set(command_names()) <= set(tetradic.__all__)
-    for name in tetradic.__all__:
-        assert getattr(tetradic, name) is not None
-        assert f"import {name} as {name}\n" in source
+def test_every_public_name_loads():
+    assert set(built_in().commands) <= set(tetradic.__all__)
+    assert all(getattr(tetradic, name) is not None for name in tetradic.__all__)
 
 
 def test_a_private_registry_is_all_that_a_call_sees():

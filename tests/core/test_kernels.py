@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tests.support.cli import spawn
 from tests.support.paths import ROOT
-from tetradic.kernel_cache import sources
+from tetradic.running.kernel_cache import sources
 
 MARKS = {"kernel", "reassociating", "in_place"}
 LARGE_JOB = """

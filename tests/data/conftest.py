@@ -1,6 +1,6 @@
 import pytest
 
-from tetradic.formats import delimited
+from tetradic_plugins.tables import delimited
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 
 import tetradic
 from tetradic.data.preparation import prepare, typed
-from tetradic.data.reading import Reading
+from tetradic.data.read_options import ReadOptions
 
 _rng = np.random.default_rng(7)
 MIXED = {
@@ -25,11 +25,11 @@ def as_text(columns, separator=",", cell=str):
 
 
 def prepared(source, only=None, **options):
-    return prepare(tetradic.read(source).data, Reading(**options), only)
+    return prepare(tetradic.read(source).data, ReadOptions(**options), only)
 
 
 def unchecked(source, **options):
-    return typed(tetradic.read(source).data, Reading(**options))
+    return typed(tetradic.read(source).data, ReadOptions(**options))
 
 
 def contents(table):

@@ -7,7 +7,7 @@ import pytest
 import tetradic
 from tests.data.samples import CONTINUOUS, DISCRETE, MIXED, WORDS, as_text, contents, prepared
 from tetradic import InputError
-from tetradic.formats import reading, text
+from tetradic.io import reading, text
 
 pytestmark = pytest.mark.usefixtures("either_parser")
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tetradic
 from tests.data.samples import MIXED, contents, unchecked
 from tetradic import InputError
-from tetradic.formats import delimited
+from tetradic_plugins.tables import delimited
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 fuzz = settings(max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture])

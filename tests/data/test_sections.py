@@ -10,7 +10,7 @@ import tetradic
 from tests.data.samples import DISCRETE, contents, prepared, unchecked
 from tests.support.paths import real
 from tetradic import Graph, InputError, Table
-from tetradic.formats.sections import cellcount, continuousraw, raw
+from tetradic_plugins.tetrad_formats.sections import cellcount, continuousraw, raw
 
 TRICKY = ["NA", "*", "1", "True", "<", ":", "continuous", "/raw", "a:b", "{", "#", " ", "```", "Å"]
 WORDS = st.text(max_size=4) | st.sampled_from(TRICKY)

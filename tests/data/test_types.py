@@ -12,9 +12,9 @@ from tests.data.samples import DISCRETE, MIXED, as_text, contents, prepared, typ
 from tests.support.cli import run, run_json
 from tests.support.simulate import discrete_data, linear_data
 from tetradic import InputError
+from tetradic.data.checks.remarks import describe_types
 from tetradic.data.preparation import prepare
-from tetradic.data.reading import Reading
-from tetradic.data.remarks import describe_types
+from tetradic.data.read_options import ReadOptions
 
 ROWS = 400
 _rng = np.random.default_rng(3)
@@ -149,7 +149,7 @@ def test_a_named_column_is_never_set_aside():
         assert "year" in prepared(frame, **options).names
     with pytest.raises(InputError, match="'same' is constant"):
         prepared(frame, only=["age", "same"])
-    forced = prepare(tetradic.read(frame).data, Reading(), ["age"], discrete=["age"])
+    forced = prepare(tetradic.read(frame).data, ReadOptions(), ["age"], discrete=["age"])
     assert forced.kind == "discrete"
 
 

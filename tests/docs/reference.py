@@ -5,14 +5,26 @@ Run `python -m tests.docs.reference` after changing one.
 
 import tetradic
 from tests.support.paths import ROOT
-from tetradic.data.reading import Reading
+from tetradic.commands.declaration import RunOptions
+from tetradic.commands.search_options import (
+    BuildOptions,
+    EvidenceOptions,
+)
+from tetradic.data.read_options import ReadOptions
+from tetradic.data.series import Series
 from tetradic.interfaces import Plugin
 from tetradic.options import options_of
-from tetradic.tasks import command_names
-from tetradic.tasks._command import Running, load_command
+from tetradic.running.parallel import Parallel
 
 PAGE = ROOT / "docs" / "reference.md"
-SHARED = {Reading: "reading data", Running: "time and cores"}
+SHARED = {
+    BuildOptions: "searching",
+    EvidenceOptions: "evidence",
+    ReadOptions: "reading data",
+    Series: "time series",
+    RunOptions: "time and cores",
+    Parallel: "many runs",
+}
 
 
 def table(options):
@@ -35,13 +47,15 @@ def page():
         "Each command is also a function in `tetradic`, where `--time-limit` is `time_limit=`. "
         "A command merges the contents of all the files that it is given. `--json` prints its "
         "result as JSON, and `-o FILE` saves its graph, model, data or picture in the format that "
-        "the ending names. Bad input exits with status 2.",
+        "the ending names. `--reader NAME` picks a [reader](#reader-plugins). "
+        "Bad input exits with status 2.",
         "## Commands",
     ]
-    for name in command_names():
-        command = load_command(name)
-        kinds = [group.kind for group in command.groups if issubclass(group, Plugin)]
-        groups = [g for g in command.groups if g not in SHARED and not issubclass(g, Plugin)]
+    registry = tetradic.Registry()
+    for name in registry.commands:
+        command = registry.command(name).command
+        kinds = [group.kind for group in command.listed if issubclass(group, Plugin)]
+        groups = [g for g in command.listed if g not in SHARED and not issubclass(g, Plugin)]
         also = [f"[{t}](#{t.replace(' ', '-')})" for g, t in SHARED.items() if g in command.groups]
         also += [f"its [{kind}](#{kind}-plugins)" for kind in kinds]
         options = [*command.own.values(), *(o for g in groups for o in options_of(g).values())]
@@ -50,7 +64,7 @@ def page():
     blocks.append("## Shared options")
     for group, title in SHARED.items():
         blocks += [f"### {title.capitalize()}", *table(options_of(group).values())]
-    registry, kind = tetradic.Registry(), None
+    kind = None
     for plugin in tetradic.plugins().plugins:
         if plugin["kind"] != kind:
             blocks.append(f"## {(kind := plugin['kind']).capitalize()} plugins")

@@ -12,7 +12,7 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import names
 from tetradic import Graph, InputError
-from tetradic.graph.cyclic import difference
+from tetradic.graph.equivalence.cyclic import difference
 
 
 def inseparable(facts, nodes):

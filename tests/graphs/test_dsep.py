@@ -14,7 +14,7 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import names
 from tetradic import Graph, InputError
-from tetradic.graph.equivalence import equivalence_class
+from tetradic.graph.equivalence.classes import equivalence_class
 
 seeds = st.integers(0, 2**32 - 1)
 

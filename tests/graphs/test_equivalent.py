@@ -112,7 +112,7 @@ def test_a_count_too_long_for_json_is_given_as_text():
 
 
 def test_it_says_when_knowledge_makes_counting_infeasible(monkeypatch):
-    monkeypatch.setattr("tetradic.graph.counting.MOST_PARTIAL_ORDERS", 2000)
+    monkeypatch.setattr("tetradic.graph.equivalence.counting.MOST_PARTIAL_ORDERS", 2000)
     nodes = names(24)
     zigzag = [(nodes[i], nodes[j]) for i in range(12) for j in (12 + i, 12 + (i + 1) % 12)]
     complete = Graph(nodes, combinations(nodes, 2))

@@ -9,7 +9,7 @@ import pytest
 import tetradic
 from tests.graphs.truth import digraph, graph_of, marks_of, random_dag, true_mag, true_poipg
 from tetradic import Graph, Knowledge
-from tetradic.graph.equivalence import member, poipg_of
+from tetradic.graph.equivalence.classes import member, poipg_of
 from tetradic.graph.marks import ARROW, CIRCLE, TAIL
 
 # Only {u, v, z} separates x from y, and z is adjacent to neither.

@@ -16,8 +16,8 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import discrete_data, linear_data, names
 from tetradic import Covariance, Facts, Graph, Knowledge
-from tetradic.graph.claims import path_claims
-from tetradic.graph.equivalence import member, poipg_of
+from tetradic.graph.equivalence.classes import member, poipg_of
+from tetradic.graph.equivalence.path_claims import path_claims
 from tetradic.graph.marks import CIRCLE
 
 seeds = st.integers(0, 2**32 - 1)

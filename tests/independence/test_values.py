@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.support.simulate import discrete_data, linear_data, names
-from tetradic import IndependenceTest, Registry, Table, kernels
-from tetradic.distributions import chi2_tail
+from tetradic import IndependenceTest, Registry, Table
+from tetradic.running import kernels
+from tetradic.running.distributions import chi2_tail
 
 seeds = st.integers(0, 2**32 - 1)
 REGISTRY = Registry()

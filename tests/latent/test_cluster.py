@@ -16,8 +16,8 @@ from tests.latent.models import Known, measurement, questionnaire, tally
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, ROOT
 from tetradic import Covariance, Graph, InputError, Registry, Search, TetradTest
-from tetradic.graph.cluster_errors import cluster_errors
-from tetradic_plugins.wishart import Wishart
+from tetradic.commands.compare.cluster_errors import cluster_errors
+from tetradic_plugins.tetrad_tests import Wishart
 
 SEARCHES = ["pure-factors", "bpc", "fofc", "fa", "purified-fa"]
 SURVEY = EXAMPLES / "survey.dat"

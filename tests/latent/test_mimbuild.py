@@ -12,12 +12,11 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, real
 from tetradic import Graph, InputError, Knowledge
 from tetradic.constraints.tetrads import bind_tetrads
-from tetradic.graph.first_order import unsettled_edges
-from tetradic.models.latent_covariance import LatentCovariance
 from tetradic_plugins.fisher_z import FisherZ
-from tetradic_plugins.latent_bic import LatentBic
-from tetradic_plugins.latent_wald import LatentWald
-from tetradic_plugins.wishart import Wishart
+from tetradic_plugins.mimbuild import LatentBic, LatentWald
+from tetradic_plugins.mimbuild.latent_covariance import LatentCovariance
+from tetradic_plugins.mimbuild.unsettled import unsettled_edges
+from tetradic_plugins.tetrad_tests import Wishart
 
 Y = [("F1", "F3"), ("F2", "F3"), ("F3", "F4")]
 DIAMOND = [("F1", "F2"), ("F1", "F3"), ("F2", "F4"), ("F3", "F4")]

@@ -8,10 +8,10 @@ from tests.latent.models import Known, measurement, questionnaire
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError
-from tetradic.models.likelihood import fit
-from tetradic.models.measurement import fit_pure
-from tetradic.models.misfit import misfit
-from tetradic.models.specification import Specification
+from tetradic.sem.fitting import fit
+from tetradic.sem.pure_measurement import fit_pure
+from tetradic.sem.specification import Specification
+from tetradic_plugins.clusters.score_tests import misfit
 
 CHAIN = [("F1", "F2"), ("F2", "F3")]
 GIVEN = measurement(3, 5, CHAIN)

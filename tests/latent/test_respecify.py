@@ -9,8 +9,8 @@ from tests.latent.models import Known, in_top_group, measurement, misspecified
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError, Knowledge
-from tetradic.models.identification import unidentified
-from tetradic.models.specification import Specification
+from tetradic.sem.identification import unidentified
+from tetradic.sem.specification import Specification
 
 ALIENATION = EXAMPLES / "alienation.dat"
 ANOMIA = ("anomia67", "<->", "anomia71")

@@ -11,9 +11,7 @@ import tetradic
 from tests.latent.models import Known, measurement
 from tetradic import Covariance, InputError, Table
 from tetradic.constraints.tetrads import bind_tetrads
-from tetradic_plugins.bollen import Bollen
-from tetradic_plugins.polychoric import Polychoric
-from tetradic_plugins.wishart import Wishart
+from tetradic_plugins.tetrad_tests import Bollen, Polychoric, Wishart
 
 TWO_FACTORS = Known(measurement(2, 2, [("F1", "F2")]), 4)
 ONE_FACTOR = Known(measurement(1, 4), 3)

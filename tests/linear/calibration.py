@@ -5,8 +5,8 @@ from scipy import stats
 
 import tetradic
 from tetradic import Covariance, Inputs
-from tetradic.formats.lavaan import parse
-from tetradic.models.priors import Prior, PriorLine
+from tetradic.sem.priors import Prior, PriorLine
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 MODEL = parse("F =~ a + k*b + k*c; F ~ x; y ~ F; b ~~ y")
 PRIORS = Inputs(

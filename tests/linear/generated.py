@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, read
-from tetradic.formats.lavaan import parse
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lavaan")
 

@@ -8,7 +8,7 @@ import tetradic
 from tests.linear.generated import by_place, generated, in_r, needs_r, place
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, Graph
-from tetradic.formats.lavaan import parse
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 pytestmark = needs_r
 

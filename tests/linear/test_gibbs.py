@@ -12,10 +12,10 @@ from tests.linear.generated import alienation, by_place, generated
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, InputError, Inputs, Table
-from tetradic.formats.lavaan import parse
-from tetradic.models.priors import Prior, PriorLine
+from tetradic.sem.priors import Prior, PriorLine
 from tetradic_plugins.gibbs.diagnostics import diagnose
 from tetradic_plugins.gibbs.posterior import Posterior
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 LEAD = EXAMPLES / "lead.dat", EXAMPLES / "lead-errors.dat"
 

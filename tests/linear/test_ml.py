@@ -21,11 +21,11 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, real
 from tests.support.simulate import linear_data, names
 from tetradic import Covariance, Graph, InputError
-from tetradic.formats.lavaan import parse
-from tetradic.models import scoring
-from tetradic.models.conditional_fitting import conditionally_fitted
-from tetradic.models.equations import Point, gradient
-from tetradic.models.likelihood import Scaled, fit
+from tetradic.sem import optimiser as scoring
+from tetradic.sem.fitting import Scaled, fit
+from tetradic.sem.ram import Point, gradient
+from tetradic.sem.ricf import conditionally_fitted
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 TW = tetradic.read(EXAMPLES / "tw.dat").data
 

@@ -11,7 +11,7 @@ from tests.linear.generated import by_place, generated, place
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tetradic import Covariance, Graph, InputError
-from tetradic.formats.lavaan import parse
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 PROGRAMS = ["eqs", "lisrel", "calis"]
 TW = tetradic.read(EXAMPLES / "tw.dat").data

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import tetradic
 from tests.linear.generated import ALIENATION, alienation
 from tetradic import InputError
-from tetradic.formats.lavaan import parse
-from tetradic.models.priors import Prior, priors_of
+from tetradic.sem.priors import Prior, priors_of
+from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 
 def values(text):

@@ -19,7 +19,7 @@ from tests.pictures.seeing import as_seen, boxes, drawing, groups, labels, outli
 from tests.support.cli import run, spawn
 from tests.support.paths import EXAMPLES, ROOT
 from tetradic import Graph, InputError, Inputs, Knowledge
-from tetradic.pictures.notebook import bundle
+from tetradic.results.notebook import bundle
 
 NAMES = list("abcdefgh")
 

@@ -8,8 +8,9 @@ from tests.pictures.seeing import drawing, groups, labels, words
 from tests.support.cli import run
 from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError
+from tetradic.commands.reliability.plot import reliability_panels
 from tetradic.models.linear import LinearModel
-from tetradic.pictures.plots import chains_plot, reliability_panels
+from tetradic_plugins.gibbs.plot import chains_plot
 
 NETWORK = """
 variable rain { type discrete [ 2 ] { yes, no }; }

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tests.support.simulate import linear_data
 from tetradic import Graph, Score
-from tetradic.graph.equivalence import member, poipg_of
+from tetradic.graph.equivalence.classes import member, poipg_of
 from tetradic.interfaces import LINEAR
 
 

@@ -18,14 +18,13 @@ from tests.support import brute
 from tests.support.cli import run, run_json, spawn
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import discrete_data, linear_data, names, population
-from tetradic import InputError, Knowledge, Problem, Score, kernels
+from tetradic import InputError, Knowledge, Problem, Score
 from tetradic.data.table import Table
-from tetradic.graph.equivalence import member
-from tetradic.running import started
+from tetradic.graph.equivalence.classes import member
+from tetradic.running import kernels, started
 from tetradic_plugins.boss import Boss
-from tetradic_plugins.gaussian_bic import GaussianBic
 from tetradic_plugins.ges import GES
-from tetradic_plugins.mixed_bic import MixedBic
+from tetradic_plugins.scores import GaussianBic, MixedBic
 
 SEARCHES = pytest.mark.parametrize("search", ["ges", "boss", "boss-fci"])
 PATTERNS = pytest.mark.parametrize("search", ["ges", "boss"])

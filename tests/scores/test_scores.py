@@ -12,13 +12,11 @@ from tests.benchmarks.harness import adjacency_errors, true_pattern
 from tests.scores.reference import linear_bic, tallies
 from tests.support.paths import real
 from tests.support.simulate import discrete_data, linear_data, names
-from tetradic import Covariance, InputError, kernels
+from tetradic import Covariance, InputError
 from tetradic.data.table import Table
-from tetradic.scoring.sample import moments_of
-from tetradic_plugins.bdeu import Bdeu
-from tetradic_plugins.discrete_bic import DiscreteBic
-from tetradic_plugins.gaussian_bic import GaussianBic
-from tetradic_plugins.mixed_bic import MixedBic
+from tetradic.running import kernels
+from tetradic_plugins.scores import Bdeu, DiscreteBic, GaussianBic, MixedBic
+from tetradic_plugins.scores.moments import moments_of
 
 N = 400
 NUMBERS = linear_data(7, 4, 0, rows=N)[0] * np.arange(1, 8) + 5

@@ -16,7 +16,7 @@ from tests.support.simulate import (
     random_weights,
 )
 from tetradic import Knowledge
-from tetradic.scoring import orders
+from tetradic_plugins.boss import order_search as orders
 
 HUGE = 10**12  # cases, so that no dependence in these models is too weak to count
 

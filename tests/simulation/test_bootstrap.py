@@ -11,8 +11,8 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tests.support.simulate import linear_data, names
 from tetradic import Covariance, Graph, InputError, Knowledge, Search, Table
+from tetradic.commands.stability import Bootstrap
 from tetradic.data.subsamples import halver
-from tetradic.graph.stability import Bootstrap
 
 
 def test_frequencies_by_hand():

@@ -11,7 +11,7 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError
 from tetradic.models.linear import Normal, Uniform
-from tetradic.models.making import random_dag
+from tetradic.models.simulation.random_models import random_dag
 
 GRAPH = EXAMPLES / "makemod.g"
 

@@ -12,10 +12,11 @@ from scipy import stats
 import tetradic
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, real
-from tetradic import Graph, InputError, kernels
+from tetradic import Graph, InputError
+from tetradic.commands.monte import result as _monte
 from tetradic.models.bayes import BayesNetwork
 from tetradic.models.linear import LinearModel, Normal, Uniform
-from tetradic.tasks import _monte
+from tetradic.running import kernels
 
 COEFFICIENTS = {("T", "x"): 2.0, ("T", "y"): -1.0, ("x", "y"): 0.5}
 LINEAR = LinearModel(

@@ -12,7 +12,7 @@ from tests.support.cli import run
 from tests.support.paths import EXAMPLES
 from tetradic import InputError, Table
 from tetradic.data.preparation import prepare
-from tetradic.data.reading import Reading
+from tetradic.data.read_options import ReadOptions
 
 OPEN = [".csv", ".tsv", ".parquet", ".xlsx", ".ods", ".dat"]
 ENDINGS = [*OPEN, ".sav", ".zsav", ".dta", ".xpt"]
@@ -21,7 +21,7 @@ FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "'=quoted", "a;=1", 'say "=1", t
 
 def saved(source, path):
     tetradic.write(source, path)
-    return prepare(tetradic.read(path).data, Reading())
+    return prepare(tetradic.read(path).data, ReadOptions())
 
 
 def cells(table):

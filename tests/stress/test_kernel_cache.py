@@ -7,7 +7,7 @@ import sys
 import pytest
 
 SOURCE = """
-from tetradic.kernels import kernel
+from tetradic.running.kernels import kernel
 
 @kernel
 def factor():
@@ -19,7 +19,7 @@ def scaled(x):
 """
 USE = """
 import sys, numpy, sample
-from tetradic.kernels import compiled
+from tetradic.running.kernels import compiled
 function = compiled(sample.scaled)
 print(function(getattr(numpy, sys.argv[1])(7)), sum(function.stats.cache_hits.values()))
 """
@@ -70,7 +70,7 @@ def test_a_cache_file_cut_short_is_made_again(start, tmp_path):
 
 FILES = {
     "base.py": """
-from tetradic.kernels import generic, kernel
+from tetradic.running.kernels import generic, kernel
 
 @generic
 def measure(box): ...
@@ -82,7 +82,7 @@ def first():
     "boxes.py": """
 from typing import NamedTuple
 from base import measure
-from tetradic.kernels import kernel
+from tetradic.running.kernels import kernel
 
 class Box(NamedTuple):
     side: int
@@ -94,7 +94,7 @@ def _measure(box):
 """,
     "sample.py": """
 from base import first, measure
-from tetradic.kernels import kernel
+from tetradic.running.kernels import kernel
 
 @kernel
 def scaled(box):

@@ -14,8 +14,7 @@ import tetradic
 from tests.support.cli import run, spawn
 from tests.support.paths import EXAMPLES
 from tetradic.interfaces import Exporter
-from tetradic.registry import installed
-from tetradic.tasks import command_names
+from tetradic.registry import built_in, installed
 
 TRAPS = ["=1+1", "+A1", "-A1+1", "@SUM(A1)", "a;=2+2", "b,=3+3", "c\t=4+4"]
 TABLES = [e for e in installed().all(Exporter) if {".csv", ".tsv", ".xlsx", ".ods"} & {*e.endings}]
@@ -30,7 +29,7 @@ def unharmed(source):
     return source.read_bytes() == (EXAMPLES / "build.dat").read_bytes()
 
 
-@pytest.mark.parametrize("command", sorted({*command_names()} - {"plugins"}))
+@pytest.mark.parametrize("command", sorted({*built_in().commands} - {"plugins"}))
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
 def test_no_command_saves_over_its_input(source, command, link):
     getattr(other := source.with_name("other.dat"), link)(source)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import attrs
 
-from tetradic.models.measurement import Clusters
+Clusters = Sequence[Sequence[int]]
 
 
 class Reason(NamedTuple):

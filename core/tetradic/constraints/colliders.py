@@ -5,8 +5,9 @@ import numpy as np
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.adjacency import Skeleton
 from tetradic.constraints.subsets import ask_subsets
-from tetradic.kernels import kernel, sized
+from tetradic.graph.triples import count_triples
 from tetradic.running import current
+from tetradic.running.kernels import kernel, sized
 
 
 def weigh_colliders(skeleton: Skeleton, triples: Ints, extra: int = 1) -> Floats:
@@ -65,3 +66,14 @@ def _note_best(
             for k in range(2, queries.shape[1]):
                 within |= queries[row, k] == middles[triple]
             best[triple, within] = max(best[triple, within], p[row])
+
+
+MOST_UNFINISHED_TRIPLES = 300_000
+
+
+def gives_up_orienting(pairs: Ints) -> bool:
+    """Whether a search was stopped with too many edges left. If so, it warns."""
+    hopeless = not current().finished and count_triples(pairs) > MOST_UNFINISHED_TRIPLES
+    if hopeless:
+        current().warn("Too many edges were left to orient them; only knowledge gave arrowheads.")
+    return hopeless

@@ -7,7 +7,7 @@ import numpy as np
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.tetrads import TetradTester
 from tetradic.data.covariance import Covariance
-from tetradic.kernels import kernel, sized
+from tetradic.running.kernels import kernel, sized
 
 
 class NormalTetrads(TetradTester):

@@ -8,8 +8,8 @@ import numpy as np
 
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.tester import Tester
-from tetradic.kernels import foresee, kernel, sized
 from tetradic.running import current
+from tetradic.running.kernels import foresee, kernel, sized
 
 _WORTH_THREADS = 0.05  # seconds if every subset were tried, which few are
 

@@ -15,9 +15,9 @@ import numpy as np
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.constraints.tester import as_tester
 from tetradic.data.covariance import Covariance, covariance_of
-from tetradic.distributions import chi2_p, normal_quantile
 from tetradic.errors import InputError
 from tetradic.interfaces import PValues, TetradTest
+from tetradic.running.distributions import chi2_p, normal_quantile
 
 if TYPE_CHECKING:
     from tetradic.data import Data

@@ -46,6 +46,10 @@ class Covariance:
         np.fill_diagonal(correlation, 1)
         return correlation
 
+    def essence(self) -> tuple[object, ...]:
+        """What a checkpoint's fingerprint covers: not where it was read from."""
+        return self.names, self.n, self.matrix
+
     def select(self, names: Sequence[str]) -> Covariance:
         """These variables, in this order."""
         if tuple(names) == self.names:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.cells import MISSING, decimal_mark, number_in, tidy
-from tetradic.data.remarks import flag
+from tetradic.data.checks.remarks import flag
 from tetradic.data.sheet import Coded, Sheet
 from tetradic.data.table import Level
 from tetradic.errors import InputError, listed

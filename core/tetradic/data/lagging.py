@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
+from tetradic.data.checks.row_order import refuse_disorder, warn_of_units
 from tetradic.data.labels import cleaned
-from tetradic.data.row_order import refuse_disorder, warn_of_units
 from tetradic.data.series import Series, lagged_name, split_name
 from tetradic.data.sheet import Coded, Sheet
 from tetradic.data.table import Table

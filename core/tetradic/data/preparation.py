@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tetradic.blas import sparing
-from tetradic.data import matrices, relations
+from tetradic.data.checks import collinearity as relations
+from tetradic.data.checks import matrices
+from tetradic.data.checks.missing_codes import missing_code_advice
+from tetradic.data.checks.remarks import Remark, flag
 from tetradic.data.covariance import Covariance
-from tetradic.data.missing_codes import missing_code_advice
-from tetradic.data.reading import Reading
-from tetradic.data.remarks import Remark, flag
+from tetradic.data.read_options import ReadOptions
 from tetradic.data.selection import Selection, select
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Level, Table
-from tetradic.data.types import Typist
+from tetradic.data.type_inference import TypeInference
 from tetradic.errors import InputError, listed
 from tetradic.running import current
+from tetradic.running.blas import sparing
 
 if TYPE_CHECKING:
     from tetradic.data import Data
@@ -50,7 +51,7 @@ class Inspection(NamedTuple):
 
 def prepare(
     raw: Data | Sheet,
-    reading: Reading,
+    reading: ReadOptions,
     only: Collection[str] | None = None,
     discrete: Collection[str] = (),
 ) -> Data:
@@ -59,7 +60,11 @@ def prepare(
     `only` narrows them to those that a model names, and none of those is set aside.
     The variables in `discrete` are categories, however many values they have.
     """
-    found = inspect(raw, reading, only, discrete)
+    return announced(inspect(raw, reading, only, discrete))
+
+
+def announced(found: Inspection) -> Data:
+    """The data, once the run has been told what was done to them."""
     for notice in found.notices:
         current().warn(notice.message)
     record(found)
@@ -68,7 +73,7 @@ def prepare(
 
 def typed(
     raw: Data | Sheet,
-    reading: Reading,
+    reading: ReadOptions,
     only: Collection[str] | None = None,
     discrete: Collection[str] = (),
 ) -> Table:
@@ -78,7 +83,7 @@ def typed(
         raise InputError("this needs rows of data. Give a table.", getattr(raw, "source", ""))
     sheet = raw if isinstance(raw, Sheet) else Sheet.of_table(raw)
     selection = select(sheet.names, reading, only, discrete, sheet.source)
-    table = Typist(sheet, reading, selection, choosy=False).table()
+    table = TypeInference(sheet, reading, selection, choosy=False).table()
     for note in sheet.notes:
         current().warn(note)
     record(Inspection(table, {}, []))
@@ -87,7 +92,7 @@ def typed(
 
 def inspect(
     raw: Data | Sheet,
-    reading: Reading,
+    reading: ReadOptions,
     only: Collection[str] | None = None,
     discrete: Collection[str] = (),
 ) -> Inspection:
@@ -114,18 +119,20 @@ def inspect(
 
 
 def _checked(
-    raw: Data | Sheet, reading: Reading, selection: Selection, source: str
+    raw: Data | Sheet, reading: ReadOptions, selection: Selection, source: str
 ) -> tuple[Data, dict[str, str]]:
     if isinstance(raw, Table):
         if not (selection.types or selection.weights or reading.missing or reading.n):
             return _checked_table(raw.select(selection.names), {}, selection, None)
         raw = Sheet.of_table(raw)
     if isinstance(raw, Sheet):
-        typist = Typist(raw, reading, selection, choosy=True)
-        if (matrix := matrices.matrix_in(typist.sheet, reading.n, typist.numeric)) is None:
-            cases = raw.rows if typist.sheet.weights is None else int(typist.sheet.weights.sum())
+        inference = TypeInference(raw, reading, selection, choosy=True)
+        if (matrix := matrices.matrix_in(inference.sheet, reading.n, inference.numeric)) is None:
+            cases = (
+                raw.rows if inference.sheet.weights is None else int(inference.sheet.weights.sum())
+            )
             _refuse_few(cases, source)
-            return _checked_table(typist.table(), typist.aside, selection, typist.sheet)
+            return _checked_table(inference.table(), inference.aside, selection, inference.sheet)
         raw = matrix
     if reading.weights or {"discrete", "ordinal"}.intersection(selection.types.values()):
         raise InputError("categories and --weights need rows of data. Give a table.", source)

@@ -7,7 +7,7 @@ from functools import partial
 
 import attrs
 
-from tetradic.data.reading import Reading
+from tetradic.data.read_options import ReadOptions
 from tetradic.errors import InputError, unknown
 from tetradic.options import as_names
 
@@ -30,7 +30,7 @@ class Selection:
 
 def select(
     names: Sequence[str],
-    reading: Reading,
+    reading: ReadOptions,
     only: Collection[str] | None,
     discrete: Collection[str],
     source: str,

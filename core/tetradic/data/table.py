@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetradic.arrays import Bools, Floats, Ints
-from tetradic.data.remarks import flag
+from tetradic.data.checks.remarks import flag
 from tetradic.errors import InputError, listed
 from tetradic.running import current
 

@@ -26,6 +26,10 @@ class Statement(NamedTuple):
     flags: str = ""
     """For a tier: `*` forbids edges within it, `-` edges to any but the next tier."""
 
+    def essence(self) -> tuple[object, ...]:
+        """What a checkpoint's fingerprint covers: not where it was read from."""
+        return self._replace(where="")
+
 
 @attrs.frozen(eq=False)
 class Background:

@@ -10,9 +10,9 @@ import numpy as np
 
 from tetradic.arrays import Ints
 from tetradic.errors import InputError, unknown
-from tetradic.graph.kinship import Kinship, simple_paths
+from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
-from tetradic.graph.reach import reach
+from tetradic.graph.traversal import reach
 
 if TYPE_CHECKING:
     from tetradic.graph.separation import Separation
@@ -44,6 +44,10 @@ class Origin:
     """The place of each `(node,)` and each `(a, b)`."""
     presumed: frozenset[str] = frozenset()
     """Latents that only their capital letter marks as such. Data overrule that."""
+
+    def essence(self) -> tuple[()]:
+        """What a checkpoint's fingerprint covers: not where it was read from."""
+        return ()
 
 
 class Graph:
@@ -162,9 +166,9 @@ class Graph:
         return tuple(e for e in self.edges if self.note(e.a, e.b) == note) if self.notes else ()
 
     @cached_property
-    def kinship(self) -> Kinship:
+    def lists(self) -> AdjacencyLists:
         """Parents, children and neighbours by node number."""
-        return Kinship(self)
+        return AdjacencyLists(self)
 
     @cached_property
     def separation(self) -> "Separation":
@@ -180,7 +184,7 @@ class Graph:
             return "poipg"
         if (self.marks[:, 1] == TAIL).any():
             return "pattern"
-        if not self.kinship.acyclic:
+        if not self.lists.acyclic:
             return "cyclic"
         return "mixed" if (self.marks[:, 0] == ARROW).any() else "dag"
 
@@ -194,24 +198,36 @@ class Graph:
 
     def parents(self, name: str) -> tuple[str, ...]:
         """The nodes with an edge `-->` into this one, in the order of `nodes`."""
-        return self._named(self.kinship.parents[self.number(name)])
+        return self._named(self.lists.parents[self.number(name)])
 
     def children(self, name: str) -> tuple[str, ...]:
-        return self._named(self.kinship.children[self.number(name)])
+        return self._named(self.lists.children[self.number(name)])
 
     def neighbours(self, name: str) -> tuple[str, ...]:
         """The nodes that any kind of edge joins to this one."""
-        return self._named(self.kinship.neighbours[self.number(name)])
+        return self._named(self.lists.neighbours[self.number(name)])
 
     def ancestors(self, name: str) -> tuple[str, ...]:
         """The other nodes with a directed path to this one."""
-        return self._reached(self.number(name), self.kinship.parents)
+        return self._reached(self.number(name), self.lists.parents)
 
     def descendants(self, name: str) -> tuple[str, ...]:
-        return self._reached(self.number(name), self.kinship.children)
+        return self._reached(self.number(name), self.lists.children)
 
     def _reached(self, start: int, steps: list[list[int]]) -> tuple[str, ...]:
         return self._named(sorted(reach([start], steps.__getitem__) - {start}))
+
+    def neighbourhood(self, centres: list[str], radius: int) -> list[int]:
+        """The numbers of the nodes within so many edges of the centres, nearest first."""
+        reached = list(dict.fromkeys(self.number(name) for name in centres))
+        seen = np.zeros(len(self.nodes), bool)
+        for _ in range(radius):
+            seen[reached] = True
+            ends = np.unique(self.pairs[seen[self.pairs].any(axis=1)])
+            if seen[ends].all():
+                break
+            reached += sorted(ends[~seen[ends]].tolist(), key=self.nodes.__getitem__)
+        return reached
 
     def degree(self, name: str) -> int:
         return len(self.neighbours(name))
@@ -224,27 +240,29 @@ class Graph:
 
     def paths(self, start: str, end: str, *, directed: bool = True) -> Iterator[tuple[str, ...]]:
         """The directed paths from one node to another, or all paths, lazily."""
-        kin = self.kinship
-        steps = (kin.children, kin.parents) if directed else (kin.neighbours, kin.neighbours)
+        lists = self.lists
+        steps = (
+            (lists.children, lists.parents) if directed else (lists.neighbours, lists.neighbours)
+        )
         return map(self._named, simple_paths(self.number(start), self.number(end), *steps))
 
     def causal_order(self) -> tuple[str, ...]:
         """The nodes with every parent before its children. A directed cycle is an InputError."""
-        return self._named(self.kinship.causal_order())
+        return self._named(self.lists.causal_order())
 
     def to_networkx(self) -> Any:
         """A DiGraph, or a MultiDiGraph if need be, with one arc for each edge.
 
         Nodes have the attribute `latent`; arcs have `connector`, and a coefficient as `weight`.
         """
-        from tetradic.graph.conversion import to_networkx
+        from tetradic.graph.networkx_graphs import to_networkx
 
         return to_networkx(self)
 
     @staticmethod
     def from_networkx(source: Any) -> "Graph":
         """The reverse of `to_networkx`. An edge with no `connector` is `-->`, or else `---`."""
-        from tetradic.graph.conversion import from_networkx
+        from tetradic.graph.networkx_graphs import from_networkx
 
         return from_networkx(source)
 
@@ -266,7 +284,7 @@ class Graph:
         return "\n".join(map(str, self.edges))
 
     def _repr_mimebundle_(self, **_: object) -> Any:
-        from tetradic.pictures.notebook import bundle
+        from tetradic.results.notebook import bundle
 
         return bundle(self)
 
@@ -274,3 +292,7 @@ class Graph:
         edges = [list(edge) for edge in self.edges]
         kind = {"kind": "poipg"} if self.hidden_poipg else {}
         return {"nodes": list(self.nodes), "latents": list(self.latents), "edges": edges, **kind}
+
+    def essence(self) -> tuple[object, ...]:
+        """What a checkpoint's fingerprint covers: not where it was read from."""
+        return self.to_dict(), self.coefficients

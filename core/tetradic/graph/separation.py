@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tetradic.arrays import Bools, Ints
-from tetradic.graph.equivalence import member
+from tetradic.graph.equivalence.classes import member
 from tetradic.graph.marks import ARROW
 from tetradic.graph.mixed import Graph
-from tetradic.graph.reach import bits_of
-from tetradic.kernels import kernel, sized
+from tetradic.graph.traversal import bits_of
+from tetradic.running.kernels import kernel, sized
 
 # What a query knows of a node, as bits.
 _WITHIN, _OPENS, _BLOCKS, _TARGET, _REACHED = 1, 2, 4, 8, 16
@@ -94,14 +94,14 @@ def implied_independencies(graph: Graph) -> Iterator[Independence]:
 def implied_queries(graph: Graph) -> Iterator[Ints]:
     """The same by node number, in blocks of rows `x, y, *given` that are filled out with −1."""
     separation, size = graph.separation, len(graph.nodes)
-    kin = separation.graph.kinship
-    confounded = bits_of(v for v, others in enumerate(kin.siblings) if others)
+    lists = separation.graph.lists
+    confounded = bits_of(v for v, others in enumerate(lists.siblings) if others)
     # Any two with confounded ancestors may be dependent, as if they shared one more ancestor.
-    sources = [bits | bool(bits & confounded) << size for bits in kin.ancestor_bits]
+    sources = [bits | bool(bits & confounded) << size for bits in lists.ancestor_bits]
     measured = [graph.index[name] for name in graph.measured]
     rank, step = np.argsort(np.argsort(graph.nodes)), max(1, _CELLS_AT_A_TIME // max(size, 1))
     for place, x in enumerate(measured):
-        adjacent, own = set(kin.neighbours[x]), sources[x]
+        adjacent, own = set(lists.neighbours[x]), sources[x]
         later = [y for y in measured[place + 1 :] if y not in adjacent]
         for start in range(0, len(later), step):
             ys = later[start : start + step]

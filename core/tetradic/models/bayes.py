@@ -11,9 +11,10 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Floats, Ints, end_to_end
-from tetradic.data.table import Level
+from tetradic.data.table import Level, Table
 from tetradic.errors import InputError, unknown
 from tetradic.graph.mixed import Graph, Notes, Origin
+from tetradic.running.kernels import kernel, sized
 
 MOST_CELLS = 2**24
 """In one variable's table."""
@@ -61,6 +62,26 @@ class BayesNetwork:
         offsets = np.cumsum([0, *(table.size for table in self.tables)])
         cumulative = np.concatenate([table.cumsum(axis=-1) for table in self.tables], axis=None)
         return sizes, *end_to_end(self.parents), offsets, cumulative
+
+    @cached_property
+    def _sampler(self) -> tuple[Ints, ...]:
+        """The kernel's arguments. Chances go by name, so the declared order changes no draw."""
+        order = np.array(self.graph.lists.causal_order())
+        place = np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
+        *layout, cumulative = self.for_drawing()
+        return order, place, *layout, np.rint(cumulative * 2.0**32).astype(np.int64)
+
+    def draw(self, rows: int, rng: np.random.Generator) -> Table:
+        """Independent cases of every variable, by ancestral sampling."""
+        codes = np.empty((len(self.names), rows), np.int16)
+        raw = rng.bit_generator.random_raw((codes.size + 1) // 2)
+        chances = raw.view(np.uint32)[: codes.size].reshape(codes.shape)
+        order, place, sizes, starts, parents, offsets, bounds = self._sampler
+        if rows:
+            sized(_fill_codes, rows * (sizes.sum() + len(parents)))(
+                order, place, sizes, starts, parents, offsets, bounds, chances, codes
+            )
+        return Table.discrete(self.names, self.levels, codes)
 
     def intervened(self, values: Mapping[str, object]) -> "BayesNetwork":
         """The network in which these variables are set to these values, whatever their causes."""
@@ -118,3 +139,45 @@ def position(levels: tuple[Level, ...], value: object) -> int | None:
         folded = [str(level).casefold() for level in levels]
         is_truth = text.casefold() in ("true", "false") and text.casefold() in folded
         return folded.index(text.casefold()) if is_truth else None
+
+
+_WHOLE = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
+
+
+def as_levels(words: Sequence[str]) -> tuple[Level, ...]:
+    """Categories from their text: numbers, if each would be written back just so; else text."""
+    numbers = [number for word in words if (number := _as_number(word)) is not None]
+    return tuple(numbers) if len(numbers) == len(words) else tuple(map(str, words))
+
+
+def _as_number(word: str) -> int | float | None:
+    if _WHOLE.fullmatch(word):
+        return int(word)
+    try:
+        return float(word) if repr(float(word)) == word and math.isfinite(float(word)) else None
+    except ValueError:
+        return None
+
+
+@kernel
+def _fill_codes(
+    order: Ints, place: Ints, sizes: Ints, starts: Ints, parents: Ints,
+    offsets: Ints, bounds: Ints, chances: Ints, codes: Ints,
+) -> None:  # fmt: skip
+    """A variable's code is the number of its row's cumulative bounds that its chance reaches."""
+    rows = codes.shape[1]
+    cell = np.empty(rows, np.uint32)
+    for v in order:
+        cell[:] = 0
+        stride = sizes[v]
+        for k in range(starts[v + 1] - 1, starts[v] - 1, -1):
+            given = codes[parents[k]]
+            for row in range(rows):
+                cell[row] += np.uint32(given[row] * stride)
+            stride *= sizes[parents[k]]
+        code, chance = codes[v], chances[place[v]]
+        code[:] = 0
+        for level in range(sizes[v] - 1):
+            bound = bounds[offsets[v] + level :]
+            for row in range(rows):
+                code[row] += chance[row] >= bound[cell[row]]

@@ -2,62 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import combinations_with_replacement, product
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
-from tetradic.data.indicators import indicator_name, with_indicators
-from tetradic.data.series import lags_of
+from tetradic.data.encoding import indicator_name
 from tetradic.data.table import Table
-from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 from tetradic.models.bayes import code_among, position
-from tetradic.models.specification import Parameter, Specification
 
 if TYPE_CHECKING:
     from tetradic.models.linear import LinearModel
-
-
-def needing_indicators(table: Table) -> list[str]:
-    """The text variables with three or more unordered categories. A series takes none."""
-    return [] if lags_of(table.names) else [v for v in table.nominal if v in table.worded]
-
-
-def expanded(model: Specification, table: Table) -> tuple[Specification, Table]:
-    """Each such variable becomes indicators, which share its edges and have correlated errors."""
-    table = table.select(model.measured)
-    design = with_indicators(table, split := needing_indicators(table))
-    parts: dict[str, list[str]] = {name: [name] for name in model.latents}
-    for column, name in design.sources.items():
-        parts.setdefault(name, []).append(column)
-
-    def copies(p: Parameter) -> Iterator[Parameter]:
-        if (name := min({p.lhs, p.rhs}.intersection(split), default=None)) is None:
-            yield p
-            return
-        if p.op == "=~" or p.label or p.value:
-            raise InputError(
-                f"'{name}' has categories without an order, so it cannot measure a latent, or have "
-                "a fixed or equal parameter. Give an order with --ordinal, or change the model."
-            )
-        own = combinations_with_replacement(parts[name], 2)
-        for lhs, rhs in own if p.is_variance else product(parts[p.lhs], parts[p.rhs]):
-            yield p._replace(lhs=lhs, rhs=rhs)
-
-    return attrs.evolve(
-        model,
-        measured=design.table.names,
-        parameters=tuple(copy for p in model.parameters for copy in copies(p)),
-        covariates=tuple(column for name in model.covariates for column in parts[name]),
-        notes={
-            frozenset(ends): note
-            for pair, note in model.notes.items()
-            for ends in product(*(parts.get(name, ()) for name in pair))
-        },
-    ), design.table
 
 
 def collapsed(model: LinearModel) -> Graph:

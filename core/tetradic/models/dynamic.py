@@ -13,27 +13,30 @@ from tetradic.data.series import lagged_name, lags_of, split_name
 from tetradic.data.table import Table
 from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
-from tetradic.kernels import kernel, sized
+from tetradic.models import Model
 from tetradic.models.bayes import BayesNetwork
 from tetradic.models.linear import LinearModel
-from tetradic.models.sampling import Model, Sample, generator
+from tetradic.models.simulation.sampling import Sample, generator
 from tetradic.running import current
+from tetradic.running.kernels import kernel, sized
+
+Dynamic = BayesNetwork | LinearModel
 
 MOST_VARIABLES = {"bayes": 20_000, "linear": 4_000}
 """In an unrolled model."""
 
 
-def unroll(model: Model, steps: int) -> Model:
+def unroll(model: Dynamic, steps: int) -> Dynamic:
     """An ordinary model of `x_t0`, `x_t1` and so on. The start, before those, keeps its names."""
     return _repeated(model, steps, lambda v, t: f"{v}_t{t}" if t >= 0 else lagged_name(v, -t))
 
 
-def rewound(model: Model, back: int) -> Model:
+def rewound(model: Dynamic, back: int) -> Dynamic:
     """The model with its start moved back, so that the first lags follow their own causes."""
     return _repeated(model, back + 1, lambda v, t: lagged_name(v, back - t))
 
 
-def _repeated(model: Model, steps: int, naming: Callable[[str, int], str]) -> Model:
+def _repeated(model: Dynamic, steps: int, naming: Callable[[str, int], str]) -> Dynamic:
     """The start and then `steps` copies of the present, each variable named for its time."""
     _checked_lags(model)
     past = [v for v, name in enumerate(model.names) if split_name(name)[1]]
@@ -82,7 +85,7 @@ def _repeated(model: Model, steps: int, naming: Callable[[str, int], str]) -> Mo
     return LinearModel(graph, errors, covariances, model.centred, categories)
 
 
-def _checked_lags(model: Model) -> int:
+def _checked_lags(model: Dynamic) -> int:
     graph = model.graph
     if not (lags := lags_of(graph.nodes)):
         raise InputError("the model is not dynamic: it has no variables named like x and x_lag1.")
@@ -116,6 +119,8 @@ def growth(model: LinearModel) -> float:
 
 def simulate_series(model: Model, n: int, seed: int) -> Table:
     """One series of `n` steps of the measured variables, following a start drawn from the model."""
+    if not isinstance(model, Dynamic):
+        raise InputError("a time series needs a linear model or a Bayes network.")
     lags, parts = _checked_lags(model), [split_name(name) for name in model.names]
     present = [v for v, (_, lag) in enumerate(parts) if not lag]
     names = [model.names[v] for v in present]
@@ -135,7 +140,7 @@ def _discrete_series(
     width, graph = len(present), network.graph
     codes = np.zeros((lags + n) * width, np.int16)
     codes[lags * width + shifts] = Sample(attrs.evolve(network, latents=()), 1, seed).table.codes.T
-    order = np.array([v for v in graph.kinship.causal_order() if shifts[v] >= 0])
+    order = np.array([v for v in graph.lists.causal_order() if shifts[v] >= 0])
     sizes, starts, parents, offsets, bounds = network.for_drawing()
     chances = generator(seed, 0, 1).random((n, width))
     sized(_run_discrete, 10 * chances.size)(

@@ -1,7 +1,7 @@
 """A linear model with a value for every parameter."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Floats
-from tetradic.data.table import Level
+from tetradic.data.table import Level, Table
 from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 
@@ -146,13 +146,13 @@ class LinearModel:
     def _sparse(self) -> bool:
         """Whether following the edges is cheaper than inverting a matrix."""
         size = len(self.names)
-        return size > 100 and len(self.graph.pairs) < size**2 / 50 and self.graph.kinship.acyclic
+        return size > 100 and len(self.graph.pairs) < size**2 / 50 and self.graph.lists.acyclic
 
     def _passed_down(self, errors: Floats) -> Floats:
         """The variables' values, a row each, from such rows of their errors."""
-        values, kinship = np.array(errors, order="C"), self.graph.kinship
-        for v in kinship.causal_order():
-            if parents := list(kinship.parents[v]):
+        values, lists = np.array(errors, order="C"), self.graph.lists
+        for v in lists.causal_order():
+            if parents := list(lists.parents[v]):
                 values[v] += self.weights[parents, v] @ values[parents]
         return values
 
@@ -171,6 +171,71 @@ class LinearModel:
         else:
             matrix = self.total_effects.T @ self.error_covariance @ self.total_effects
         return (matrix + matrix.T) / 2
+
+    @cached_property
+    def _sampler(self) -> Callable[[np.random.Generator, Floats], None]:
+        """Fills variables × rows. Errors are drawn by name, so the declared order changes none."""
+        graph, by_name = self.graph, sorted(range(len(self.names)), key=self.names.__getitem__)
+        errors = list(map(checked, self.errors, self.names))
+        linked, root = self.correlated_errors()
+        scales = np.sqrt([error.variance for error in errors])
+        scales[linked] = 1
+        try:
+            rank = {name: place for place, name in enumerate(graph.causal_order())}
+            edges = sorted(graph.coefficients.items(), key=lambda item: (rank[item[0][1]], item[0]))
+            steps, total = (
+                [(graph.index[a], graph.index[b], value) for (a, b), value in edges],
+                None,
+            )
+        except InputError:  # with feedback, the equations are solved together
+            steps, total = [], self.total_effects.T
+
+        def draw(rng: np.random.Generator, values: Floats) -> None:
+            for v in by_name:
+                if isinstance(errors[v], Uniform):
+                    values[v] = rng.uniform(-(3**0.5), 3**0.5, values.shape[1])
+                else:
+                    rng.standard_normal(out=values[v])
+            values[linked] = root @ values[linked]
+            with np.errstate(over="ignore", invalid="ignore"):
+                values *= scales[:, None]
+                values += self.error_means[:, None]
+                for cause, effect, coefficient in steps:
+                    values[effect] += coefficient * values[cause]
+                if total is not None:
+                    values[:] = total @ values
+                if not np.isfinite(values.sum()):
+                    raise InputError(
+                        "the model's values grow too large to hold. Shrink its parameters."
+                    )
+
+        return draw
+
+    def correlated_errors(self) -> tuple[list[int], Floats]:
+        """The variables with correlated errors, and a square root of those errors' covariance."""
+        names = sorted({name for pair in self.covariances for name in pair})
+        linked = [self.graph.index[name] for name in names]
+        for name, v in zip(names, linked, strict=True):
+            if isinstance(self.errors[v], Uniform):
+                raise InputError(
+                    f"'{name}' has a correlated error, which must be normal to be drawn."
+                )
+        if not linked:
+            return linked, np.empty((0, 0))
+        values, vectors = np.linalg.eigh(self.error_covariance[np.ix_(linked, linked)])
+        if values[0] < -1e-12 * values[-1]:
+            raise InputError(
+                "the errors' covariances are too large for their variances. Shrink them."
+            )
+        return linked, (vectors * np.sqrt(values.clip(0))) @ vectors.T
+
+    def draw(self, rows: int, rng: np.random.Generator) -> Table:
+        """Independent cases of every variable."""
+        self._sampler(rng, values := np.empty((len(self.names), rows)))
+        return Table.continuous(self.names, values.T)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)  # what is cached may not pickle
 
     def intervened(self, values: Mapping[str, object]) -> "LinearModel":
         """The model in which these variables are set to these values, whatever their causes."""

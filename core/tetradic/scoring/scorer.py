@@ -14,8 +14,8 @@ import numpy as np
 from tetradic.arrays import Floats, Ints
 from tetradic.errors import InputError
 from tetradic.interfaces import LocalScore
-from tetradic.kernels import generic
 from tetradic.running import current
+from tetradic.running.kernels import generic
 
 
 class OutOfTime(Exception):

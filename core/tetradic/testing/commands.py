@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import Any
 
 import tetradic
-from tetradic.graph.equivalence import equivalence_class, poipg_of
+from tetradic.graph.equivalence.classes import equivalence_class, poipg_of
 from tetradic.graph.knowledge import Knowledge
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs

@@ -1,3 +1,5 @@
+"""Fast Causal Inference (FCI), and the manual's quicker Modified PC."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -5,6 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from tetradic import Search, hookimpl
+from tetradic.interfaces import Plugin
 
 if TYPE_CHECKING:
     from tetradic import Finding, Problem
@@ -19,14 +22,29 @@ class FCI(Search):
 
     def run(self, problem: Problem) -> Finding:
         from tetradic.constraints.adjacency import find_adjacencies
-        from tetradic.constraints.dsep_links import remove_dsep_links
-        from tetradic.constraints.poipg import orient_poipg
+        from tetradic_plugins.fci.orientation import orient_poipg
+        from tetradic_plugins.fci.possible_dsep import remove_dsep_links
 
         skeleton = find_adjacencies(problem)
         remove_dsep_links(skeleton)
         return orient_poipg(skeleton)
 
 
+@attrs.frozen
+class ModifiedPC(Search):
+    """Modified PC: a POIPG from PC's adjacencies and two rules. It errs on unusual structures."""
+
+    name = "fci-heuristic"
+    returns = "poipg"
+    heuristic = True
+
+    def run(self, problem: Problem) -> Finding:
+        from tetradic.constraints.adjacency import find_adjacencies
+        from tetradic_plugins.fci.orientation import modified_pc_rules, orient_poipg
+
+        return orient_poipg(find_adjacencies(problem), modified_pc_rules)
+
+
 @hookimpl
-def tetradic_plugins() -> list[type[Search]]:
-    return [FCI]
+def tetradic_plugins() -> list[type[Plugin]]:
+    return [FCI, ModifiedPC]

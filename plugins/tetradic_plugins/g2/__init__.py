@@ -1,3 +1,5 @@
+"""The G² test of conditional independence, for discrete variables."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -5,6 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from tetradic import IndependenceTest, PValues, hookimpl, option
+from tetradic.interfaces import Plugin
 from tetradic.options import NonNegative
 
 if TYPE_CHECKING:
@@ -34,5 +37,5 @@ class G2(IndependenceTest):
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[IndependenceTest]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [G2]

@@ -6,10 +6,10 @@ import numpy as np
 
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.tester import Tester
-from tetradic.data.counts import Counter
+from tetradic.data.contingency import Counter
 from tetradic.data.table import Table
-from tetradic.distributions import chi2_tail
-from tetradic.kernels import in_place, kernel, sized
+from tetradic.running.distributions import chi2_tail
+from tetradic.running.kernels import in_place, kernel, sized
 
 _MOST_CELLS = 2**20  # counted at a time
 _MOST_LOGS = 2**15

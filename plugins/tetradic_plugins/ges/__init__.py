@@ -1,3 +1,5 @@
+"""Greedy equivalence search (GES; Chickering 2002)."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -5,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from tetradic import Score, Search, hookimpl
-from tetradic.interfaces import TABLES
+from tetradic.interfaces import TABLES, Plugin
 
 if TYPE_CHECKING:
     from tetradic import Graph, Problem
@@ -19,13 +21,13 @@ class GES(Search):
     uses = (Score,)
 
     def run(self, problem: Problem) -> Graph:
-        from tetradic.scoring.ranked import Ranked
+        from tetradic.scoring.canonical_order import CanonicalOrder
         from tetradic_plugins.ges.search import Greedy
 
-        ranked = Ranked(problem)
+        ranked = CanonicalOrder(problem)
         return ranked.pattern(Greedy(ranked).search())
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[Search]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [GES]

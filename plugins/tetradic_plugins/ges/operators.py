@@ -9,7 +9,7 @@ parents in the pattern and a clique of its undirected neighbours, and then adds 
 import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
-from tetradic.kernels import in_place
+from tetradic.running.kernels import in_place
 
 PARENT, CHILD, NEIGHBOUR = 1, 2, 3
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 import numpy as np
 
 from tetradic.arrays import Ints
-from tetradic.graph.extension import causal_order
-from tetradic.graph.patterns import draft_of
-from tetradic.kernels import sized
+from tetradic.graph.equivalence.cpdag import draft_of
+from tetradic.graph.equivalence.dag_extension import causal_order
 from tetradic.running import current
-from tetradic.scoring.ranked import Ranked
+from tetradic.running.kernels import sized
+from tetradic.scoring.canonical_order import CanonicalOrder
 from tetradic.scoring.scorer import OutOfTime
 from tetradic_plugins.ges import operators
 from tetradic_plugins.ges.operators import MOST_CLIQUES
@@ -23,7 +23,7 @@ _MOST_CHANGES = 40  # of one pair; only a score that tells equivalent DAGs apart
 class Greedy:
     """The pattern so far, and each variable's best operator. It starts from the required edges."""
 
-    def __init__(self, ranked: Ranked) -> None:
+    def __init__(self, ranked: CanonicalOrder) -> None:
         size, required = ranked.size, ranked.required
         self._ranked, self._run = ranked, current()
         self._marks = (required | required.T).astype(np.int8) * np.int8(operators.NEIGHBOUR)

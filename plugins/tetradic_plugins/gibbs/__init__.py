@@ -1,3 +1,5 @@
+"""Bayesian estimation of linear models, by Gibbs sampling."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
@@ -5,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import attrs
 
 from tetradic import Estimator, Inputs, hookimpl, option
-from tetradic.interfaces import LINEAR
+from tetradic.interfaces import LINEAR, Plugin
 from tetradic.options import Bound, Count, Probability
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class Gibbs(Estimator):
     interval: Probability = option(0.95, "The probability within each credible interval.")
 
     def fit(self, inputs: Inputs, seed: int) -> PosteriorResult:
-        from tetradic.models.specifying import model_and_data
+        from tetradic.sem.preparation import model_and_data
         from tetradic_plugins.gibbs.chains import sample
         from tetradic_plugins.gibbs.posterior import Posterior
         from tetradic_plugins.gibbs.result import PosteriorResult
@@ -40,5 +42,5 @@ class Gibbs(Estimator):
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[Estimator]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [Gibbs]

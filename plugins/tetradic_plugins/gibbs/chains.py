@@ -10,8 +10,8 @@ import numpy as np
 
 from tetradic import InputError
 from tetradic.arrays import Floats
-from tetradic.kernels import compiled
 from tetradic.running import current
+from tetradic.running.kernels import compiled
 from tetradic_plugins.gibbs.diagnostics import Diagnostics, diagnose
 from tetradic_plugins.gibbs.kernels import advance
 from tetradic_plugins.gibbs.posterior import Posterior

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tetradic.arrays import Floats, Ints
-from tetradic.kernels import kernel
+from tetradic.running.kernels import kernel
 
 LAYERS = 6
 _MOST_LEAPS = 64

@@ -7,13 +7,13 @@ import numpy as np
 
 from tetradic import Covariance, InputError
 from tetradic.arrays import Floats
-from tetradic.kernels import compiled
-from tetradic.models.equations import Point, tied
-from tetradic.models.identification import names_of, unidentified_among
-from tetradic.models.likelihood import Scaled, fit
-from tetradic.models.priors import Prior, PriorLine, priors_of
-from tetradic.models.specification import Specification
 from tetradic.running import current
+from tetradic.running.kernels import compiled
+from tetradic.sem.fitting import Scaled, fit
+from tetradic.sem.identification import names_of, unidentified_among
+from tetradic.sem.priors import Prior, PriorLine, priors_of
+from tetradic.sem.ram import Point, tied
+from tetradic.sem.specification import Specification
 from tetradic_plugins.gibbs.kernels import LAYERS, Target, evaluate
 
 MOST_PARAMETERS = 1000

@@ -9,13 +9,13 @@ import numpy as np
 
 from tetradic import Graph, Inputs
 from tetradic.arrays import Floats
+from tetradic.commands.estimate.result import EstimateResult, ParameterEstimate
 from tetradic.graph.mixed import Edge
-from tetradic.models.identification import names_of
-from tetradic.models.specification import Specification
-from tetradic.models.specifying import with_values
-from tetradic.result import Result
+from tetradic.results.text import columns, paragraphs
 from tetradic.running import current
-from tetradic.text import columns, paragraphs
+from tetradic.sem.identification import names_of
+from tetradic.sem.preparation import with_values
+from tetradic.sem.specification import Specification
 from tetradic_plugins.gibbs.chains import Sample
 from tetradic_plugins.gibbs.diagnostics import LEAST_ESS, MOST_RHAT
 from tetradic_plugins.gibbs.evidence import marginal_likelihood, predictive_p
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @attrs.frozen
-class Summary:
+class Summary(ParameterEstimate):
     """`estimate` and `se` are the posterior's mean and standard deviation."""
 
     lhs: str
@@ -43,7 +43,7 @@ class Summary:
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class PosteriorResult(Result):
+class PosteriorResult(EstimateResult):
     parameters: tuple[Summary, ...]
     fit: dict[str, float | None]
     mixed: bool
@@ -102,7 +102,7 @@ class PosteriorResult(Result):
 
     def plot(self) -> Figure:
         """Each parameter's trace and histogram."""
-        from tetradic.pictures.plots import chains_plot
+        from tetradic_plugins.gibbs.plot import chains_plot
 
         return chains_plot(list(self.draws), np.stack(list(self.draws.values()), axis=2))
 

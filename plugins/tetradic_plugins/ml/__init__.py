@@ -1,3 +1,5 @@
+"""Maximum-likelihood estimation of linear models."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -5,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from tetradic import Estimator, Inputs, hookimpl
-from tetradic.interfaces import LINEAR
+from tetradic.interfaces import LINEAR, Plugin
 
 if TYPE_CHECKING:
     from tetradic_plugins.ml.result import LinearFit
@@ -26,5 +28,5 @@ class ML(Estimator):
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[Estimator]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [ML]

@@ -4,10 +4,10 @@ import numpy as np
 
 from tetradic import InputError, Inputs
 from tetradic.errors import listed
-from tetradic.models.identification import names_of, undetermined, unidentified_among
-from tetradic.models.likelihood import Fit, fit
-from tetradic.models.specifying import model_and_data
 from tetradic.running import current
+from tetradic.sem.fitting import Fit, fit
+from tetradic.sem.identification import names_of, undetermined, unidentified_among
+from tetradic.sem.preparation import model_and_data
 
 _RESTARTS = 8
 _LARGE = 500

@@ -11,14 +11,15 @@ import attrs
 import numpy as np
 
 from tetradic import Graph, Inputs
+from tetradic.commands.estimate.result import EstimateResult, ParameterEstimate
 from tetradic.data.table import Table
 from tetradic.graph.mixed import Edge
-from tetradic.models.likelihood import Fit
 from tetradic.models.linear import CENTRED
-from tetradic.models.specification import Parameter
-from tetradic.models.specifying import with_values
-from tetradic.result import Result, plain
-from tetradic.text import Quantity, columns, paragraphs
+from tetradic.results import plain
+from tetradic.results.text import Quantity, columns, paragraphs
+from tetradic.sem.fitting import Fit
+from tetradic.sem.preparation import with_values
+from tetradic.sem.specification import Parameter
 from tetradic_plugins.ml.checks import impropriety
 
 MOST_VARIABLES_MODIFIED = 200
@@ -27,7 +28,7 @@ _SIGNIFICANT = 3.841
 
 
 @attrs.frozen
-class Estimate:
+class Estimate(ParameterEstimate):
     """A fixed parameter has no z or p."""
 
     lhs: str
@@ -54,7 +55,7 @@ class Modification:
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class LinearFit(Result):
+class LinearFit(EstimateResult):
     parameters: tuple[Estimate, ...]
     fit: dict[str, float]
     admissible: bool
@@ -92,7 +93,7 @@ class LinearFit(Result):
         return Inputs(model=model, result=self)
 
     @cached_property
-    def residuals(self) -> dict[str, Any]:
+    def residuals(self) -> dict[str, Any]:  # type: ignore[override]
         """Sample less implied covariances, as they are and in the scale of correlations."""
         names, found = self._found.specification.measured, self._found
         scales = found.scaled.scales[: len(names)]
@@ -100,7 +101,7 @@ class LinearFit(Result):
         return {"names": names, "covariances": covariances, "correlations": found.residuals}
 
     @cached_property
-    def modification_indices(self) -> tuple[Modification, ...] | None:
+    def modification_indices(self) -> tuple[Modification, ...] | None:  # type: ignore[override]
         """Of each identified parameter that could be freed, largest first. None for huge models."""
         specification = self._found.specification
         if len(specification.names) > MOST_VARIABLES_MODIFIED:

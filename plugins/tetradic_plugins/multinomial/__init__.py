@@ -1,3 +1,5 @@
+"""Estimation of the probability tables of a Bayes network."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -5,6 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from tetradic import Estimator, hookimpl, option
+from tetradic.interfaces import Plugin
 from tetradic.options import Count, NonNegative
 
 if TYPE_CHECKING:
@@ -29,5 +32,5 @@ class Multinomial(Estimator):
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[Estimator]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [Multinomial]

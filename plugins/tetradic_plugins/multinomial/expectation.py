@@ -11,9 +11,9 @@ import numpy as np
 
 from tetradic.arrays import Floats, Ints, end_to_end
 from tetradic.errors import InputError
-from tetradic.kernels import kernel, sized
 from tetradic.models.bayes import BayesNetwork
 from tetradic.models.junction import Cases, JunctionTree, TooLargeError
+from tetradic.running.kernels import kernel, sized
 
 MOST_STATES = 2**16
 """Of a clump that is enumerated."""

@@ -10,13 +10,13 @@ from tetradic.arrays import Floats
 from tetradic.data.distinct import distinct_rows
 from tetradic.data.series import lags_of, split_name
 from tetradic.data.table import Table
-from tetradic.distributions import chi2_p
 from tetradic.errors import InputError, listed
-from tetradic.graph.equivalence import noted_member
+from tetradic.graph.equivalence.classes import noted_member
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
 from tetradic.models.bayes import MOST_CELLS, BayesNetwork
 from tetradic.running import current
+from tetradic.running.distributions import chi2_p
 from tetradic_plugins.multinomial.counting import count_families
 from tetradic_plugins.multinomial.expectation import Expectation
 from tetradic_plugins.multinomial.result import Fit, FittedNetwork

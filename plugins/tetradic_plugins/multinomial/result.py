@@ -8,13 +8,14 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Floats
+from tetradic.commands.estimate.result import EstimateResult
 from tetradic.errors import listed
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.inputs import Inputs
 from tetradic.models.bayes import BayesNetwork
-from tetradic.result import Result, plain
+from tetradic.results import plain
+from tetradic.results.text import columns, paragraphs
 from tetradic.running import current
-from tetradic.text import columns, paragraphs
 
 MOST_ROWS_PRINTED = 200
 
@@ -37,7 +38,7 @@ class Fit:
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class FittedNetwork(Result):
+class FittedNetwork(EstimateResult):
     graph: Graph
     arbitrary: tuple[Edge, ...]
     """The directions chosen for a pattern's undirected edges."""
@@ -80,7 +81,7 @@ class FittedNetwork(Result):
         return Inputs(model=self._network)
 
     @property
-    def tables(self) -> dict[str, Any]:
+    def tables(self) -> dict[str, Any]:  # type: ignore[override]
         """Each variable's `values`, `parents` and `rows`. A row has `given`, `p` and `n`."""
         tables: dict[str, Any] = self._network.to_dict()["tables"]
         for table, cases in zip(tables.values(), self._cases, strict=True):

@@ -1,3 +1,5 @@
+"""The PC algorithm (Spirtes, Glymour and Scheines)."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
@@ -5,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import attrs
 
 from tetradic import Search, hookimpl, option
+from tetradic.interfaces import Plugin
 
 if TYPE_CHECKING:
     from tetradic import Finding, Problem
@@ -22,7 +25,7 @@ class PC(Search):
 
     def run(self, problem: Problem) -> Finding:
         from tetradic.constraints.adjacency import find_adjacencies
-        from tetradic.constraints.pattern import orient_pattern
+        from tetradic_plugins.pc.orientation import orient_pattern
 
         knowledge = problem.knowledge
         barred = excluded = None
@@ -35,5 +38,5 @@ class PC(Search):
 
 
 @hookimpl
-def tetradic_plugins() -> list[type[Search]]:
+def tetradic_plugins() -> list[type[Plugin]]:
     return [PC]

@@ -11,7 +11,7 @@ import tetradic
 from tests.latent.models import misspecified, questionnaire
 from tests.support.simulate import dag_of, discrete_data, linear_data, names, random_weights
 from tetradic.data.facts import Facts
-from tetradic.formats.sections import of_text
+from tetradic_plugins.tetrad_formats.sections import of_text
 
 SEED = 7411
 kept = lru_cache(4)

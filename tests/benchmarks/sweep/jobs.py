@@ -20,8 +20,7 @@ from tests.benchmarks.sweep.inputs import (
     with_gaps,
 )
 from tetradic.interfaces import INTERFACES
-from tetradic.registry import installed
-from tetradic.tasks import command_names
+from tetradic.registry import built_in, installed
 
 
 @dataclass
@@ -201,7 +200,7 @@ PLUGINS = {
     for interface in INTERFACES
     for plugin in installed().all(interface)
 }
-assert set(command_names()) <= set(COMMANDS), "a command has no job"
+assert set(built_in().commands) <= set(COMMANDS), "a command has no job"
 
 
 def _searches(shape, inputs, variables, rows, tests=peers.pc, scores=peers.flop):

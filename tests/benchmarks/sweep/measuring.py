@@ -15,7 +15,7 @@ import tetradic
 from tests.benchmarks.harness import TETRADIC, process, timed
 from tests.benchmarks.sweep.jobs import JOBS
 from tetradic.data.facts import Facts
-from tetradic.kernels import worth_compiling
+from tetradic.running.kernels import worth_compiling
 
 MOST_BYTES = 6 << 30
 PREPARING = 60

@@ -1,0 +1,128 @@
+"""The steps of Build: pose the problem, search, and add what else was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from tetradic.commands.build.danger_signs import danger_signs
+from tetradic.commands.build.removals import removals
+from tetradic.commands.build.result import BuildResult
+from tetradic.commands.request import Request, suited
+from tetradic.commands.search_options import (
+    BuildOptions,
+    EvidenceOptions,
+)
+from tetradic.constraints.finding import Finding
+from tetradic.data import Data
+from tetradic.data.checks.advice import advise
+from tetradic.errors import InputError, unknown
+from tetradic.graph.mixed import Graph
+from tetradic.interfaces import IndependenceTest, Search, TetradTest
+from tetradic.problem import Problem
+from tetradic.running.parallel import Parallel
+
+MOST_VARIABLES_LISTED = 30
+
+
+def pose(request: Request, options: BuildOptions) -> tuple[Search, Problem]:
+    """The search for a graph that the options ask for, and its problem."""
+    search, lags, heuristic = options.search, options.lags, options.heuristic
+    if lags:
+        from tetradic.commands.time_series import add_lags
+
+        add_lags(request, lags)
+    data, required = _subject(request, options.test)
+    if len(data.names) < 2:
+        raise InputError("a search needs at least two variables.")
+    returns = "poipg" if options.latents or heuristic else None if search else "pattern"
+    searcher = request.plugin(Search, search, data.kind, returns, heuristic=heuristic)
+    if searcher.returns not in ("pattern", "poipg"):
+        raise InputError(f"the search '{searcher.name}' finds {searcher.returns}, not a graph.")
+    if heuristic and not searcher.heuristic:
+        raise InputError(f"the search '{searcher.name}' is not heuristic. Leave out --heuristic.")
+    if options.alpha is not None and IndependenceTest not in searcher.uses:
+        request.run.warn(f"The search '{searcher.name}' makes no tests, so it ignores alpha.")
+    problem = request.problem(searcher, data, options, required)
+    request.run.settings["latents"] = searcher.returns == "poipg"
+    if IndependenceTest in searcher.uses:
+        request.run.settings["alpha"] = problem.alpha
+    if lags:
+        from tetradic.commands.stationary import Stationary
+
+        searcher = Stationary(searcher)
+    return searcher, problem
+
+
+def _subject(request: Request, test: Any) -> tuple[Data, Graph | None]:
+    """What to search, and the graph of required edges. For an oracle, the graph is the subject."""
+    if not request.inputs.has_graph:
+        return request.data(), None
+    if isinstance(test, str):
+        test = request.run.registry.get(IndependenceTest, test)
+    if request.inputs.data is None or "graph" in getattr(test, "accepts", ()):
+        return request.true_graph(), None
+    required = request.graph()
+    return request.data(only=required.measured), required
+
+
+def solve(
+    request: Request,
+    search: Search,
+    problem: Problem,
+    shown: EvidenceOptions,
+    alphas: Sequence[float] = (),
+    resamples: int | None = None,
+) -> BuildResult:
+    """Run the search, and again at any further alphas and on any resamples."""
+    run, latents = request.run, search.returns == "poipg"
+    for name in shown.explain or ():
+        if name not in problem.names:
+            raise unknown("variable", name, problem.names)
+    if shown.test_latents and latents:
+        raise InputError("--test-latents checks a pattern. Leave out --latents.")
+    parallel = request.take(Parallel) if resamples else None
+    if shown.test_latents:
+        tetrad_test = request.plugin(TetradTest, shown.tetrad_test, problem.data.kind)
+        for_tetrads = attrs.evolve(problem, data=suited(problem.data, tetrad_test))
+    request.finish()
+    if IndependenceTest in problem.parts:
+        kinds = {
+            *problem.part(IndependenceTest).misled_by,
+            *(() if alphas else ["small-sample"]),
+        }
+        for remark in advise(problem.data, problem.alpha):
+            if remark.kind in kinds:
+                run.warn(remark.message)
+
+    finding = Finding.of(search.run(problem))
+    graph, skeleton, finished = finding.graph, finding.skeleton, run.finished
+    stopped = "The search was stopped early, so the graph is unfinished."
+    for warning in danger_signs(finding) if finished else [stopped]:
+        run.warn(warning)
+    more: dict[str, Any] = {"removed": None}
+    if len(graph.nodes) <= MOST_VARIABLES_LISTED if shown.removed is None else shown.removed:
+        more["removed"] = removals(skeleton) if skeleton else ()
+    if shown.explain:
+        from tetradic.commands.build.explanation import explain
+
+        more["explanation"] = explain(problem, finding, latents, *shown.explain)
+    if shown.test_latents and finished:
+        from tetradic.commands.build.latent_check import hidden_causes
+
+        more["latent_check"] = hidden_causes(for_tetrads, graph, tetrad_test)
+    if len(alphas) > 1:
+        from tetradic.commands.resampling import sweep_alphas
+
+        run.settings["alpha"] = alphas
+        more["alphas"] = sweep_alphas(search, problem, alphas)
+    if resamples:
+        from tetradic.commands.resampling import bootstrap
+
+        more["bootstrap"] = bootstrap(search, problem, resamples, graph, parallel)
+    return BuildResult(
+        graph=graph, contested=finding.contested, finished=finished,
+        problem=problem, finding=finding, latents=latents, **more,
+    )  # fmt: skip

@@ -1,0 +1,22 @@
+"""Cequiv: whether two graphs imply the same independencies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from tetradic.commands.declaration import PARTS, command
+from tetradic.inputs import Source
+
+if TYPE_CHECKING:
+    from tetradic.commands.cequiv.result import CequivResult
+
+
+@command()
+def cequiv(*inputs: Source, **options: Any) -> CequivResult:
+    """Tell whether two directed graphs, cycles allowed, imply the same independencies.
+
+    Graphs without cycles may also have latents, or be patterns or POIPGs.
+    """
+    from tetradic.commands.cequiv.result import solve
+
+    return solve([*inputs, *(options[part] for part in PARTS if options.get(part) is not None)])

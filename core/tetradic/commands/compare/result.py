@@ -1,0 +1,189 @@
+"""The graph that a search aims at, and the result of Compare."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from tetradic.commands.compare.cluster_errors import ClusterErrors, cluster_errors
+from tetradic.commands.compare.error_rates import Pair, Rate, tally
+from tetradic.commands.request import Request
+from tetradic.commands.stationary import Stationary, widened
+from tetradic.commands.time_series import add_time_order
+from tetradic.constraints.finding import Finding
+from tetradic.data.facts import TrueGraph
+from tetradic.data.series import lags_of
+from tetradic.errors import listed, unknown
+from tetradic.graph.equivalence.classes import equivalence_class, poipg_of
+from tetradic.graph.knowledge import Background
+from tetradic.graph.measurement import indicators_of
+from tetradic.graph.mixed import Graph
+from tetradic.interfaces import IndependenceTest, Search
+from tetradic.problem import Problem
+from tetradic.results import Result
+from tetradic.results.text import columns, paragraphs
+from tetradic.running import current
+
+_MOST_SHOWN = 50
+_STEPS_BACK = 4  # times the longest lag
+_TITLES = {"pattern": "pattern", "poipg": "POIPG", "dag": "graph"}
+
+
+def aimed_at(true: Graph, latents: bool, knowledge: Background | None = None) -> Graph:
+    """The pattern or POIPG that a search would find if its tests never erred."""
+    if true.kind in ("pattern", "poipg"):
+        return true
+    latents = latents or true.kind != "dag" or bool(true.latents)
+    if knowledge is None or knowledge.empty:
+        return poipg_of(true) if latents else equivalence_class(true)
+    names, lags = true.measured, lags_of(true.nodes)
+    registry = current().registry
+    search = registry.default(Search, "graph", "poipg" if latents else "pattern", heuristic=False)
+    oracle = registry.default(IndependenceTest, "graph")
+    # In a series, still earlier steps relate the variables, and are out of sight.
+    whole = widened(true, _STEPS_BACK * lags) if lags else true
+    problem = Problem(TrueGraph(whole, names), {IndependenceTest: oracle()}, knowledge)
+    return Finding.of((Stationary(search()) if lags else search()).run(problem)).graph
+
+
+def structures(found: Graph, true: Graph, clusters: ClusterErrors) -> tuple[Graph, Graph]:
+    """Of two measurement models, the graphs among the latents, under their true names."""
+    names = {
+        name: clusters.matches.get(name, f"{name} (spurious)") for name in indicators_of(found)
+    }
+    edges = [(names[a], c, names[b]) for a, c, b in found.edges if a in names and b in names]
+    # A latent without indicators stays hidden, as a common cause of the others.
+    theirs, latents = indicators_of(true), set(true.latents)
+    among = [edge for edge in true.edges if edge.a in latents and edge.b in latents]
+    hidden = {name for a, _, b in among for name in (a, b) if name not in theirs}
+    return Graph(names.values(), edges), Graph(theirs, among, sorted(hidden))
+
+
+@attrs.frozen
+class Difference:
+    """A pair's edges in each graph, where they differ."""
+
+    x: str
+    y: str
+    found: str
+    true: str
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Comparison(Result):
+    """A rate is None where there was nothing to get wrong."""
+
+    shd: int
+    edge_omission: float | None
+    edge_commission: float | None
+    arrow_omission: float | None
+    arrow_commission: float | None
+    edge_precision: float | None
+    edge_recall: float | None
+    arrow_precision: float | None
+    arrow_recall: float | None
+    counts: dict[str, Rate]
+    """For each rate, its numerator and denominator."""
+    differences: tuple[Difference, ...]
+    clusters: ClusterErrors | None
+    """For two measurement models. All else is then about the edges among the latents."""
+    true: Graph
+    """What the found graph was scored against."""
+
+    @classmethod
+    def of(cls, first: Request, second: Request, against: str | None) -> Comparison:
+        found = first.graph()
+        true = _measured_as_in(found, second)
+        if lags := lags_of(true.nodes):
+            lags = max(lags, lags_of(found.nodes))
+            found, true = widened(found, lags), widened(true, lags)
+            add_time_order(second, true.measured)
+        clusters = cluster_errors(found, true) if indicators_of(found) else None
+        knowledge = None
+        if clusters is not None:
+            found, true = structures(found, true, clusters)
+        elif against != "dag":
+            found = equivalence_class(found) if found.latents else found
+            _check_names(found, true)
+            knowledge = second.knowledge(true.measured)
+        if against is None:
+            searched = getattr(first.inputs.result, "settings", {}).get("latents")
+            latents = (
+                found.kind == "poipg"
+                or searched is True
+                or true.latents
+                or true.kind in ("mixed", "poipg")
+            )
+            against = "poipg" if latents else "pattern"
+        if against == "pattern" and true.latents:
+            second.run.warn("The true graph has latents, so it has a POIPG and no pattern.")
+            against = "poipg"
+        if against != "dag":
+            true = aimed_at(true, against == "poipg", knowledge)
+            if (
+                found.kind == "dag"
+                and not lags
+                and aimed_at(found, against == "poipg") != found != true
+            ):
+                second.run.warn("The found graph is a DAG. To score two DAGs, use --against dag.")
+        second.run.settings["against"] = against
+        differing, rates = tally(found, true)
+        shares: dict[str, Any] = {name: rate.share for name, rate in rates.items()}
+        ours, theirs = _by_pair(found), _by_pair(true)
+        differences = (Difference(*p, ours.get(p, ""), theirs.get(p, "")) for p in differing)
+        return cls(
+            shd=len(differing),
+            counts=dict(rates),
+            differences=tuple(differences),
+            clusters=clusters,
+            true=true,
+            **shares,
+        )
+
+    def __str__(self) -> str:
+        title = f"the true {_TITLES[self.settings['against']]}"
+        title += " among the latents" if self.clusters else ""
+        rows = [(label(name), *rate, rate.share) for name, rate in self.counts.items()]
+        shown = [(d.found or "none", d.true or "none") for d in self.differences[:_MOST_SHOWN]]
+        more = f"\nand {self.shd - len(shown)} more." if self.shd > len(shown) else ""
+        measures = {} if self.clusters is None else self.clusters.to_dict()
+        shares = [(label(name), v) for name, v in measures.items() if isinstance(v, float)]
+        return paragraphs(
+            columns(["Measurement model", "Rate"], shares, 3) if shares else "",
+            f"Structural Hamming distance from {title}: {self.shd}",
+            columns(["", "Count", "Of", "Rate"], rows, 3),
+            columns(["Found", "True"], shown) + more if shown else "",
+        )
+
+
+def label(key: str) -> str:
+    return "SHD" if key == "shd" else key.replace("_", " ").capitalize()
+
+
+def _measured_as_in(found: Graph, request: Request) -> Graph:
+    """The true graph. A capital letter does not hide a variable that the search saw."""
+    given = request.inputs.main_graph()
+    if seen := given.origin.presumed.intersection(found.measured):
+        return given.with_latents(set(given.latents) - seen)
+    return request.graph()
+
+
+def _check_names(found: Graph, true: Graph) -> None:
+    measured = set(true.measured)
+    for name in found.nodes:
+        if name not in measured:
+            where = found.origin.lines.get((name,), "the found graph")
+            raise unknown("measured variable of the true graph", name, true.measured, where)
+    if missing := [name for name in true.measured if name not in found.index]:
+        current().warn(
+            f"Taken to have no edges, since the found graph lacks them: {listed(missing)}."
+        )
+
+
+def _by_pair(graph: Graph) -> dict[Pair, str]:
+    texts: dict[Pair, str] = {}
+    for edge in graph.edges:
+        pair = min(edge.a, edge.b), max(edge.a, edge.b)
+        texts[pair] = f"{texts[pair]}, {edge}" if pair in texts else str(edge)
+    return texts

@@ -1,0 +1,67 @@
+"""Estimate: the parameters of a model, and how well it fits."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
+
+import attrs
+
+from tetradic.commands.declaration import RunOptions, command
+from tetradic.data.read_options import ReadOptions
+from tetradic.data.series import Series
+from tetradic.inputs import Source
+from tetradic.interfaces import LINEAR, Estimator
+from tetradic.options import Whole
+
+if TYPE_CHECKING:
+    from tetradic.commands.estimate.result import EstimateResult
+    from tetradic.data import Data
+
+
+@command(ReadOptions, Series, RunOptions, Estimator)
+def estimate(
+    *inputs: Source, estimator: str | Estimator | None = None, seed: Whole = 0, **options: Any
+) -> EstimateResult:
+    """Fit a graph or a model to data: a linear model, or a Bayes network to discrete data.
+
+    Args:
+        estimator: The estimator plugin. By default it is chosen from the data and the model.
+        seed: The seed for any random choices.
+    """
+    from tetradic.commands.request import Request, prefer_model, suited
+    from tetradic.commands.time_series import follow_lags
+    from tetradic.data.covariance import Covariance
+    from tetradic.data.preparation import typed
+    from tetradic.data.table import Table
+    from tetradic.graph.mixed import TAIL
+
+    request = Request(inputs, options)
+    raw = request.inputs.data
+    prefer_model(request)
+    follow_lags(request, tables=True)
+    given, graph = request.inputs, request.informed_graph()
+    # Only a linear model has latents and correlated errors. It takes codes as numbers.
+    confounded = graph.latents or (graph.marks[:, 0] != TAIL).any()
+    linear = given.kind != "bayes" and (confounded or given.model is not None)
+    named = request.run.registry.get(Estimator, estimator) if type(estimator) is str else estimator
+    takes = getattr(named, "accepts", ("discrete",) if given.kind == "bayes" else ())
+    forced = "discrete" in takes and LINEAR.isdisjoint(takes)
+    data: Data | None = None
+    categorical = forced or not (takes or linear)
+    if categorical and raw is given.data and raw is not None and not isinstance(raw, Covariance):
+        # Tables of counts need none of the checks that refuse constant or copied columns.
+        data = typed(
+            raw, request.take(ReadOptions), graph.measured, graph.measured if forced else ()
+        )
+    if data is None or data.kind != "discrete":
+        data = request.data(graph.measured)
+    as_numbers = data.kind == "mixed" or (data.kind == "discrete" and linear)
+    plugin = request.plugin(Estimator, estimator, "continuous" if as_numbers else data.kind)
+    request.finish()
+    ready = attrs.evolve(given, data=data, graph=graph)
+    if data.kind not in plugin.accepts and "continuous" in plugin.accepts:
+        from tetradic.sem.preparation import expand_categories
+
+        ready = expand_categories(ready)
+        data = ready.data if isinstance(ready.data, Table) else data
+    return cast("EstimateResult", plugin.fit(attrs.evolve(ready, data=suited(data, plugin)), seed))

@@ -1,0 +1,123 @@
+"""Gives a command the lagged form of its time series."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from itertools import combinations
+
+import attrs
+
+from tetradic.commands.request import Request, requirements
+from tetradic.data.preparation import prepare
+from tetradic.data.read_options import ReadOptions
+from tetradic.data.series import Series, lags_of, split_name
+from tetradic.data.sheet import Sheet
+from tetradic.data.table import Table
+from tetradic.errors import InputError, listed
+from tetradic.graph.knowledge import Knowledge
+from tetradic.graph.mixed import Edge, Graph, Origin
+from tetradic.options import as_names
+
+CASES_PER_CELL = 10
+"""What a full table of the past needs."""
+
+
+def add_lags(request: Request, lags: int) -> None:
+    """For a search: the lagged table, with time order added to the knowledge."""
+    given, knowledge, only = request.inputs, request.inputs.knowledge or Knowledge(), None
+    if given.data is not None and given.has_graph:
+        graph = given.main_graph()
+        only = {split_name(name)[0] for name in graph.nodes}
+        if not any(split_name(name)[1] for name in graph.nodes):
+            graph = request.graph()
+        knowledge += Knowledge(statements=requirements(graph))
+    table = lagged_table(request, lags, only)
+    request.inputs = attrs.evolve(given, knowledge=knowledge)
+    add_time_order(request, table.names)
+    request.settle(table, graph=None, model=None)
+
+
+def add_time_order(request: Request, names: Collection[str]) -> None:
+    """Make the knowledge about variables into knowledge about them and all their lags."""
+    from tetradic.data.lagging import lagged_knowledge
+
+    given, bases = request.inputs, [name for name in names if not split_name(name)[1]]
+    unused = [name for name in getattr(given.data, "names", ()) if name not in bases]
+    knowledge = lagged_knowledge(given.knowledge or Knowledge(), bases, lags_of(names), unused)
+    request.inputs = attrs.evolve(given, knowledge=knowledge)
+
+
+def graph_lags(request: Request) -> int:
+    """The longest lag that the graph names and that has to be made from the data."""
+    given = request.inputs
+    if not given.has_graph or given.data is None:
+        return 0
+    graph, columns = given.main_graph(), set(given.data.names)
+    parts = (split_name(name) for name in graph.nodes if name not in columns)
+    return max((lag for base, lag in parts if base in columns), default=0)
+
+
+def follow_lags(request: Request, tables: bool = False) -> None:
+    """For a fit: if the graph is lagged and the data are not, make them so.
+
+    The past variables are left free to depend on each other, as their causes are out of sight.
+    With `tables`, a discrete graph stays fit for a Bayes network.
+    """
+    if not (lags := graph_lags(request)):
+        return
+    from tetradic.graph.equivalence.classes import member
+
+    given = request.inputs
+    graph = given.main_graph()
+    table = lagged_table(request, lags, {split_name(name)[0] for name in graph.nodes})
+    if given.kind not in ("graph", "bayes", "linear"):  # a specification says all for itself
+        request.settle(table)
+        return
+    past = [name for name in reversed(table.names) if split_name(name)[1]]
+    cells = math.prod(len(levels or ()) for levels in table.select(past).levels)
+    edges = list(graph.edges)
+    if not tables or table.kind != "discrete" or given.kind == "linear":
+        edges = [edge for edge in member(graph).edges if not {edge.a, edge.b} <= {*past}]
+        if chosen := [edge for edge in edges if edge not in graph.edges]:
+            request.run.warn(f"These directions are arbitrary: {listed(chosen)}.")
+            graph = graph.with_notes("arbitrary", chosen)
+        edges += [Edge(a, "<->", b) for a, b in combinations(past, 2)]
+    elif cells * CASES_PER_CELL <= table.n:
+        edges = [edge for edge in edges if not {edge.a, edge.b} <= {*past}]
+        edges += [Edge(a, "-->", b) for a, b in combinations(past, 2)]
+    else:
+        request.run.warn(
+            "The lagged variables have too many combinations to tabulate, so their own "
+            "distribution is approximate. Give them as evidence, or use several --steps."
+        )
+    latents = set(graph.latents) - graph.origin.presumed
+    origin, poipg = Origin(graph.origin.lines), graph.hidden_poipg
+    notes = {pair: note for pair, note in graph.notes.items() if not pair <= {*past}}
+    nodes = [*table.names, *graph.nodes]
+    graph = Graph(nodes, edges, latents, origin=origin, poipg=poipg, notes=notes)
+    request.settle(table, graph=graph, model=None)
+
+
+def lagged_table(request: Request, lags: int, only: Collection[str] | None) -> Table:
+    """The rows that have `lags` others before them, beside those others."""
+    from tetradic.data.lagging import earlier_rows, shifted
+
+    raw, series = request.inputs.data, request.take(Series)
+    if not isinstance(raw, Sheet | Table):
+        raise InputError("lags need a table with a row for each time step.")
+    if series == Series():  # a graph fresh from Build knows how its series were laid out
+        known = getattr(request.inputs.result, "settings", {})
+        series = Series(**{k: known[k] for k in ("unit", "time") if known.get(k) in raw.names})
+    reading, labels = request.take(ReadOptions), [v for v in (series.unit, series.time) if v]
+    rows = earlier_rows(raw, series, lags, as_names(reading.drop))
+    table = prepare(raw, attrs.evolve(reading, drop=[*as_names(reading.drop), *labels]), only)
+    if not isinstance(table, Table) or table.weights is not None:
+        raise InputError("counts and covariances have no order in time. Give the rows themselves.")
+    if taken := [name for name in table.names if split_name(name)[1]]:
+        raise InputError(f"'{taken[0]}' is named like a lagged variable. Rename it, or --drop it.")
+    whole = rows[:, rows[-1] >= 0]
+    if whole.shape[1] < 4:
+        raise InputError(f"only {whole.shape[1]} rows have {lags} before them. Ask for fewer lags.")
+    request.run.settings["lags"] = lags
+    return shifted(table, whole)

@@ -1,0 +1,67 @@
+"""Update: what a model says once some variables are observed or set."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tetradic.commands.declaration import RunOptions, command
+from tetradic.data.read_options import ReadOptions
+from tetradic.data.series import Series
+from tetradic.errors import InputError
+from tetradic.inputs import Source
+from tetradic.options import Count, Names, Whole
+
+if TYPE_CHECKING:
+    from tetradic.commands.update.result import Posteriors, Predictions
+
+
+@command(ReadOptions, RunOptions, Series)
+def update(
+    *inputs: Source,
+    evidence: Sequence[str] | Mapping[str, object] = (),
+    do: Sequence[str] | Mapping[str, object] = (),
+    target: Names = (),
+    joint: Names = (),
+    steps: Count | None = None,
+    samples: Count | None = None,
+    seed: Whole = 0,
+    **options: Any,
+) -> Posteriors | Predictions:
+    """Find posteriors in a Bayes network or a linear model, given observations and interventions.
+
+    With a table beside the model, classify or predict each of its cases.
+
+    Args:
+        evidence: What was observed, as X=value.
+        do: What is set by intervention, as X=value.
+        target: The variables to report. By default all, or those that a table of cases lacks.
+        joint: Also give the joint posterior of these variables.
+        steps: Unroll a dynamic model over this many time steps: x_t0, x_t1 and so on.
+        samples: Approximate by likelihood weighting with this many samples.
+        seed: The seed for likelihood weighting.
+    """
+    from tetradic.commands.request import Request
+    from tetradic.commands.update.query import pose_query, posteriors
+    from tetradic.models import Model
+    from tetradic.models.bayes import BayesNetwork
+    from tetradic.models.linear import LinearModel
+
+    request = Request(inputs, options)
+    model, cases = request.inputs.model, request.inputs.data
+    if isinstance(model, Model) and model.kind not in ("bayes", "linear"):
+        raise InputError(f"this takes no {model.kind} model. Sample it with `monte --do`.")
+    if not isinstance(model, BayesNetwork | LinearModel):
+        raise InputError(
+            "there is no model with parameters. Give one that `estimate` or `makemodel` saved."
+        )
+    layout = None if cases is None else (request.take(ReadOptions), request.take(Series))
+    request.finish()
+    model, query = pose_query(model, steps, evidence, do, target, joint)
+    if samples is not None and (model.kind == "linear" or cases is not None):
+        raise InputError("--samples is for one query of a Bayes network. Leave it out.")
+    if layout is None:
+        return posteriors(model, query, samples, seed, unrolled=steps is not None)
+    from tetradic.commands.update.cases import predictions
+
+    return predictions(model, query, cases, *layout)

@@ -1,0 +1,31 @@
+"""What a search for a graph gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import attrs
+
+from tetradic.graph.mixed import Edge, Graph
+
+if TYPE_CHECKING:
+    from tetradic.constraints.adjacency import Skeleton
+
+
+@attrs.frozen(eq=False)
+class Finding:
+    """A graph and the evidence for it."""
+
+    graph: Graph
+    contested: tuple[Edge, ...] = ()
+    """The edges whose evidence conflicts."""
+    skeleton: Skeleton | None = None
+    """Holds the set that separated each pair."""
+    reasons: Mapping[tuple[int, int], str] = attrs.Factory(dict)
+    """For a POIPG, and columns (a, b): why the edge between them has its mark at b."""
+
+    @classmethod
+    def of(cls, found: Graph | Finding) -> Finding:
+        """What a search returned, as a finding."""
+        return cls(found) if isinstance(found, Graph) else found

@@ -1,0 +1,1 @@
+"""Checks that refuse unusable data, and advice on the rest."""

@@ -1,0 +1,1 @@
+"""Markov equivalence: patterns (CPDAGs), ancestral graphs (MAGs) and POIPGs (PAGs)."""

@@ -1,0 +1,86 @@
+"""From a graph to its class of equivalent graphs, and from a class to one of its members."""
+
+from itertools import combinations
+
+import numpy as np
+
+from tetradic.errors import InputError
+from tetradic.graph.equivalence.cpdag import pattern_of
+from tetradic.graph.equivalence.dag_extension import causal_order
+from tetradic.graph.equivalence.latent_projection import mag_of
+from tetradic.graph.equivalence.mag import AncestralDraft
+from tetradic.graph.equivalence.pag import arrowhead_rules, colliders_of, complete_rules
+from tetradic.graph.marks import ARROW
+from tetradic.graph.mixed import Graph
+from tetradic.graph.orientation import Draft, apply_rules
+from tetradic.graph.triples import unshielded_triples
+from tetradic.running import current
+
+
+def equivalence_class(graph: Graph) -> Graph:
+    """The pattern of a DAG; or with latents or `<->`, the POIPG over the measured variables.
+
+    A pattern or a POIPG is returned as it is. A directed cycle is an InputError.
+    """
+    if graph.kind in ("pattern", "poipg"):
+        return graph
+    if graph.kind == "dag" and not graph.latents:
+        return pattern_of(len(graph.nodes), graph.pairs).to_graph(graph.nodes)
+    return poipg_of(graph)
+
+
+def poipg_of(graph: Graph) -> Graph:
+    """The POIPG of an acyclic graph, even one with no latents."""
+    mag = mag_of(graph)
+    marks = Draft.of(mag, latents=True)
+    triples = unshielded_triples(len(mag.nodes), mag.pairs).nodes.tolist()
+    draft = colliders_of(marks, mag.pairs, triples)
+    apply_rules(draft, complete_rules(lambda _, y, z: marks.at[y][z] == ARROW))
+    return draft.to_graph(mag.nodes)
+
+
+def member(graph: Graph) -> Graph:
+    """A DAG of a pattern, or a MAG of a POIPG. Any other graph is returned as it is."""
+    if graph.kind not in ("pattern", "poipg"):
+        return graph
+    graph.causal_order()
+    plain = graph.kind == "pattern" and not (graph.marks[:, 0] == ARROW).any()
+    if plain:
+        places = np.argsort(causal_order(Draft.of(graph, latents=False)))[graph.pairs]
+        arrows = np.where(places[:, :1] < places[:, 1:], graph.pairs, graph.pairs[:, ::-1])
+        chosen = Graph.from_arrays(graph.nodes, arrows, latents=graph.latents)
+    else:
+        draft = AncestralDraft.of(graph, latents=True)
+        apply_rules(draft, arrowhead_rules(lambda *_: False), draft.permits)
+        draft.complete()
+        chosen = Graph.from_arrays(graph.nodes, *draft.arrays(), graph.latents)
+    if collider := _new_collider(graph, chosen):
+        a, b, c = collider
+        clash = (
+            "the open edges cannot all be directed without a cycle or a new collider, "
+            f"such as {a} --> {b} <-- {c}"
+        )
+        if plain:
+            where = graph.origin.lines.get((a, b)) or graph.origin.lines.get((b, a), "")
+            raise InputError(f"{clash}. Direct or remove one of those edges.", where)
+        # Knowledge that excludes an edge can leave a POIPG so, and it must stay usable.
+        current().warn(f"In this POIPG, {clash}. That collider is assumed.")
+    return chosen
+
+
+def noted_member(graph: Graph) -> Graph:
+    """A member, with a note on each edge whose direction had to be chosen."""
+    chosen, settled = member(graph), set(graph.edges)
+    chosen = chosen.with_notes("contested", graph.noted("contested"))
+    arbitrary = (edge for edge in chosen.edges if edge not in settled)
+    return chosen.with_notes("arbitrary", (*graph.noted("arbitrary"), *arbitrary))
+
+
+def _new_collider(graph: Graph, chosen: Graph) -> list[str]:
+    before, after = (Draft.of(g, latents=True).at for g in (graph, chosen))
+    for y, ends in enumerate(after):
+        if ends != before[y]:
+            for x, z in combinations([v for v, mark in ends.items() if mark == ARROW], 2):
+                if z not in after[x] and not before[y][x] == ARROW == before[y][z]:
+                    return [graph.nodes[v] for v in (x, y, z)]
+    return []

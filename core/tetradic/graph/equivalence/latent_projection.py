@@ -1,0 +1,46 @@
+"""The maximal ancestral graph (MAG) that an acyclic graph induces on its measured variables."""
+
+import numpy as np
+
+from tetradic.graph.equivalence.mag import confounded_pairs
+from tetradic.graph.marks import ARROW, TAIL
+from tetradic.graph.mixed import Graph
+from tetradic.graph.traversal import nodes_in, reach_bits
+
+
+def project(graph: Graph) -> tuple[list[int], list[int]]:
+    """For each measured node, the bits of its measured parents and siblings once latents go."""
+    lists, hidden = graph.lists, {graph.index[name] for name in graph.latents}
+    shows = [1 << v for v in range(len(graph.nodes))]  # the first measured nodes on paths from v
+    parents, siblings = [0] * len(shows), [0] * len(shows)
+    for v in reversed(lists.causal_order()):
+        effects = 0
+        for child in lists.children[v]:
+            effects |= shows[child]
+        if v in hidden:
+            shows[v] = effects
+        else:
+            for effect in nodes_in(effects):
+                parents[effect] |= 1 << v
+    for v, others in enumerate(lists.siblings):
+        partners = shows[v]
+        for other in others:
+            partners |= shows[other]
+        for w in nodes_in(shows[v]):
+            siblings[w] |= partners & ~(1 << w)
+    return parents, siblings
+
+
+def mag_of(graph: Graph) -> Graph:
+    """Joins each pair that no measured set separates: `-->` from an ancestor, else `<->`."""
+    parents, siblings = project(graph)
+    ancestors = graph.lists.ancestor_bits
+    measured = [graph.index[name] for name in graph.measured]
+    rows = [(a, b, ARROW, ARROW) for a, b in confounded_pairs(siblings, ancestors)]
+    for b in measured:
+        causes = district = reach_bits(1 << b, siblings, ancestors[b])
+        for v in nodes_in(district):
+            causes |= parents[v]
+        rows += [(a, b, TAIL, ARROW) for a in nodes_in(causes & ~(1 << b))]
+    table = np.array(rows, np.int64).reshape(-1, 4)
+    return Graph.from_arrays(graph.measured, np.searchsorted(measured, table[:, :2]), table[:, 2:])

@@ -1,0 +1,1 @@
+"""Identification of causal effects: adjustment and the do-calculus."""

@@ -1,0 +1,91 @@
+"""Adjustment sets: the variables to control for, so that association measures an effect."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+import attrs
+
+from tetradic.graph.identification.diagram import Diagram
+from tetradic.graph.traversal import reach
+
+MOST_MINIMAL_SETS = 100
+
+Names = tuple[str, ...]
+
+
+@attrs.frozen
+class AdjustmentSets:
+    valid: Names
+    """The canonical set: all ancestors of the cause or the outcome that may be used."""
+    optimal: Names
+    """The valid set nearest to the outcome, which gives the smallest variance."""
+    minimal: tuple[Names, ...]
+    """The valid sets with no valid subset, smallest first, up to `MOST_MINIMAL_SETS`."""
+
+
+class BackDoor:
+    """The paths between a cause and an outcome that adjustment has to block.
+
+    `forbidden` are any variables that may not be used, beyond those that the diagram shows.
+    """
+
+    def __init__(
+        self, diagram: Diagram, cause: str, outcome: str, forbidden: Iterable[str] = ()
+    ) -> None:
+        self._diagram, self._cause, self._outcome = diagram, cause, outcome
+        self._causal = diagram.descendants([cause]) & diagram.ancestors([outcome]) - {cause}
+        self._forbidden = diagram.descendants(self._causal).union(
+            forbidden, diagram.latents, (cause, outcome)
+        )
+        self._ancestors = diagram.ancestors([cause, outcome])
+
+    def admits(self, adjust: Collection[str]) -> bool:
+        """Whether a set satisfies the adjustment criterion."""
+        within = self._diagram.ancestors([self._cause, self._outcome, *adjust])
+        reached = self._reached([self._outcome], adjust, within)
+        return self._forbidden.isdisjoint(adjust) and self._cause not in reached
+
+    def sets(self) -> AdjustmentSets | None:
+        """The sets worth knowing, or None if no set is valid."""
+        usable = self._ancestors - self._forbidden
+        nearest = self._reached([self._outcome], usable, self._ancestors)
+        if self._cause in nearest:
+            return None
+        minimal = [tuple(sorted(s)) for s in islice(self._minimal(usable), MOST_MINIMAL_SETS)]
+        minimal.sort(key=lambda names: (len(names), names))
+        return AdjustmentSets(tuple(sorted(usable)), tuple(sorted(nearest & usable)), (*minimal,))
+
+    def _minimal(self, usable: set[str]) -> Iterator[frozenset[str]]:
+        """Start beside the cause, and push one member at a time towards the outcome."""
+
+        def border(v: str, blocked: Collection[str]) -> frozenset[str]:
+            return frozenset(self._reached([v], blocked, self._ancestors) & {*blocked})
+
+        queue = [border(self._outcome, border(self._cause, usable))]
+        seen = set(queue)
+        for found in queue:
+            yield found
+            for v in sorted(found):
+                beside = self._reached([v], usable | {self._cause}, self._ancestors)
+                if self._outcome not in beside:
+                    pushed = border(self._outcome, found | beside & usable)
+                    if pushed not in seen:
+                        seen.add(pushed)
+                        queue.append(pushed)
+
+    def _reached(self, starts: list[str], blocked: Collection[str], within: set[str]) -> set[str]:
+        """Where walks lead that pass any collider, and any other node that is not blocked."""
+        diagram, cause = self._diagram, self._cause
+
+        def steps(state: tuple[str, str]) -> Iterator[tuple[str, str]]:
+            v, entry = state
+            free = entry == "start" or v not in blocked
+            if free:
+                causal = self._causal if v == cause else ()
+                yield from ((u, "head") for u in diagram.children[v] & within if u not in causal)
+            if free or entry == "head":
+                yield from ((u, "head") for u in diagram.spouses[v] & within)
+                cut = cause if v in self._causal else None
+                yield from ((u, "tail") for u in diagram.parents[v] if u != cut)
+
+        return {v for v, _ in reach([(v, "start") for v in starts], steps)}

@@ -1,0 +1,152 @@
+"""The one way in: from a path, a frame, an array or a result to `Inputs`."""
+
+import os
+import stat
+from collections.abc import Callable, Sequence
+from functools import reduce
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from tetradic.data.covariance import Covariance
+from tetradic.data.facts import Facts, TrueGraph
+from tetradic.data.sheet import Sheet
+from tetradic.data.table import Table
+from tetradic.errors import InputError, listed
+from tetradic.graph.knowledge import Knowledge
+from tetradic.graph.mixed import Graph
+from tetradic.inputs import Inputs, Source
+from tetradic.interfaces import Reader
+from tetradic.io import frames, text
+from tetradic.registry import Registry
+from tetradic.running import current, started
+
+MOST_BYTES = 20 << 30
+
+_PARTS: dict[str, type | tuple[type, ...]] = {
+    "data": (Sheet, Table, Covariance, Facts, TrueGraph),
+    "graph": Graph,
+    "knowledge": Knowledge,
+}
+
+
+def read(
+    *sources: Source, reader: str | Reader | None = None, registry: Registry | None = None
+) -> Inputs:
+    """Read any number of files, frames, arrays or results, and merge what they hold.
+
+    A file's ending selects its reader, or failing that its content. A `reader` that is named takes
+    the files that it recognises, or else the first.
+
+    Example:
+        >>> tetradic.read("docs/examples/build.dat").data
+        <Covariance: 6 variables, n = 2000>
+    """
+    return merged(read_each(sources, reader, registry or current().registry, lambda kind: kind()))
+
+
+def read_each(
+    sources: Sequence[Source],
+    reader: str | Reader | None,
+    registry: Registry,
+    make: Callable[[type[Reader]], Reader],
+) -> list[Inputs]:
+    """What each source holds. `make` gives each reader its options."""
+    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    named = make(registry.get(Reader, reader)) if isinstance(reader, str) else reader
+    if named is not None and not paths:
+        raise InputError("a reader is for files, and none was given. Leave it out.")
+    forced = [] if named is None else [p for p in paths if _takes(type(named), p)] or paths[:1]
+
+    def choose(path: Path) -> Reader:
+        return named if named and path in forced else make(reader_for(path, registry))
+
+    return [
+        _read_file(Path(source), choose) if isinstance(source, str | os.PathLike) else _held(source)
+        for source in sources
+    ]
+
+
+def merged(contents: Sequence[Inputs]) -> Inputs:
+    if any(content.graph is not None and content.data is None for content in contents):
+        contents = [_without_own_graph(content) for content in contents]
+    return reduce(Inputs.merged, contents or [Inputs()])
+
+
+def reader_for(path: Path, registry: Registry) -> type[Reader]:
+    """The reader of highest priority that takes the file's ending, or else its content."""
+    readers = sorted(registry.all(Reader), key=lambda reader: -reader.priority)
+    if by_ending := [reader for reader in readers if path.suffix.lower() in reader.endings]:
+        return by_ending[0]
+    if path.suffix.lower() in (".dot", ".gv", ".svg", ".png", ".pdf"):
+        raise InputError("a picture does not read back. Save the graph as .g or .json.", str(path))
+    head = text.head(path)
+    for reader in readers:
+        if reader.recognises(head):
+            return reader
+    raise InputError("no reader takes this file. Name one with --reader.", str(path))
+
+
+def _takes(reader: type[Reader], path: Path) -> bool:
+    if path.suffix.lower() in reader.endings:
+        return True
+    try:
+        return path.is_file() and reader.priority >= 0 and reader.recognises(text.head(path))
+    except (InputError, OSError):  # it is not text
+        return False
+
+
+def _without_own_graph(content: Inputs) -> Inputs:
+    """A data file often holds a starting graph. One that is given apart takes its place."""
+    if content.data is None or content.graph is None:
+        return content
+    current().warn(f"The graph in {listed(content.files) or 'the data'} gives way to the other.")
+    return attrs.evolve(content, graph=None)
+
+
+def _held(source: object, where: str = "") -> Inputs:
+    """What an object in memory holds."""
+    if isinstance(source, Inputs):
+        return source
+    if isinstance(source, np.ndarray):
+        return Inputs(frames.of_array(source))
+    for part, types in _PARTS.items():
+        if isinstance(source, types):
+            return Inputs(**{part: source})  # type: ignore[arg-type]
+    if isinstance(product := getattr(source, "product", None), Inputs):
+        return product
+    if hasattr(source, "collect") or hasattr(source, "columns"):
+        return Inputs(frames.of_frame(source, where))
+    from tetradic.models import Model
+    from tetradic.sem.specification import Specification
+
+    if isinstance(source, Model | Specification):
+        return Inputs(model=source)
+    raise InputError(
+        f"cannot read a {type(source).__name__}. Give a path, a frame, an array, a result, "
+        "or a tetradic.Graph or tetradic.Knowledge."
+    )
+
+
+def _read_file(path: Path, choose: Callable[[Path], Reader]) -> Inputs:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
+            raise InputError(f"it is {what}. Give a file.", str(path))
+        if status.st_size > MOST_BYTES:
+            raise InputError("it is over 20 GB, the limit. Save fewer rows or columns.", str(path))
+        reader = choose(path)
+        with started() as reading:
+            content = _held(reader.read(path), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror or error}.", str(path)) from None
+    except MemoryError:
+        raise InputError("it does not fit in memory. Save a part of it.", str(path)) from None
+    for warning in reading.warnings:
+        current().warn(warning)
+    if isinstance(content.data, Sheet):  # so that a later command, given this, tells them too
+        notes = tuple(reading.warnings)
+        content = attrs.evolve(content, data=attrs.evolve(content.data, notes=notes))
+    return attrs.evolve(content, files=(str(path),))

@@ -1,0 +1,1 @@
+"""Random models, and samples from a model."""

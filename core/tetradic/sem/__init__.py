@@ -1,0 +1,1 @@
+"""Structural equation models: from a specification to its maximum-likelihood fit."""

@@ -1,0 +1,125 @@
+"""Graphs in other programs' formats: adjacency matrices, dagitty, GML and JSON."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import BinaryIO
+
+import attrs
+
+from tetradic import Exporter, Inputs, Reader, hookimpl
+from tetradic.inputs import FORMAT_VERSION
+from tetradic.interfaces import Plugin
+from tetradic.io.exporting import graph_of, write_lines
+
+
+@attrs.frozen
+class Adjacency(Exporter):
+    """A graph as a square table, with commas between its cells."""
+
+    endings = (".adj",)
+
+    def write(self, content: Inputs, file: BinaryIO) -> None:
+        from tetradic_plugins.graph_formats.adjacency import lines
+
+        write_lines(lines(graph_of(content)), file)
+
+
+@attrs.frozen
+class Dagitty(Exporter):
+    """A graph in dagitty's model syntax."""
+
+    endings = (".dagitty",)
+
+    def write(self, content: Inputs, file: BinaryIO) -> None:
+        from tetradic_plugins.graph_formats.dagitty import lines
+
+        write_lines(lines(graph_of(content)), file)
+
+
+@attrs.frozen
+class Gml(Exporter):
+    """A directed graph in GML, for DoWhy and networkx."""
+
+    endings = (".gml",)
+
+    def write(self, content: Inputs, file: BinaryIO) -> None:
+        from tetradic_plugins.graph_formats.gml import lines
+
+        write_lines(lines(graph_of(content)), file)
+
+
+@attrs.frozen
+class Json(Exporter):
+    """A graph as JSON."""
+
+    endings = (".json",)
+
+    def write(self, content: Inputs, file: BinaryIO) -> None:
+        import json
+
+        from tetradic.graph.mixed import NOTES
+
+        assert content.graph is not None
+        document = {"format_version": FORMAT_VERSION, "graph": content.graph.to_dict()}
+        if coefficients := content.graph.coefficients:
+            document["coefficients"] = [[*edge, value] for edge, value in coefficients.items()]
+        document |= {note: edges for note in NOTES if (edges := content.graph.noted(note))}
+        file.write(json.dumps(document).encode() + b"\n")
+
+
+@attrs.frozen
+class AdjacencyReader(Reader):
+    """A graph as a square table."""
+
+    name = "adjacency"
+    endings = (".adj",)
+
+    def read(self, path: Path) -> Inputs:
+        from tetradic_plugins.graph_formats.adjacency import read
+
+        return read(path)
+
+
+@attrs.frozen
+class DagittyReader(Reader):
+    """A graph in dagitty's model syntax."""
+
+    name = "dagitty"
+    endings = (".dagitty",)
+
+    def read(self, path: Path) -> Inputs:
+        from tetradic_plugins.graph_formats.dagitty import read
+
+        return read(path)
+
+
+@attrs.frozen
+class GmlReader(Reader):
+    """A graph in GML."""
+
+    name = "gml"
+    endings = (".gml",)
+
+    def read(self, path: Path) -> Inputs:
+        from tetradic_plugins.graph_formats.gml import read
+
+        return read(path)
+
+
+@attrs.frozen
+class JsonReader(Reader):
+    """A graph, or a result that has one, in tetradic's JSON."""
+
+    name = "json"
+    endings = (".json",)
+
+    def read(self, path: Path) -> Inputs:
+        from tetradic_plugins.graph_formats.json import read
+
+        return read(path)
+
+
+@hookimpl
+def tetradic_plugins() -> list[type[Plugin]]:
+    return [Adjacency, Dagitty, Gml, Json, AdjacencyReader, DagittyReader, GmlReader, JsonReader]

@@ -1,0 +1,164 @@
+"""dagitty's model syntax, as in `dag { a -> {b c}  u [latent] }`."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from tetradic.errors import InputError
+from tetradic.graph.mixed import Graph, Origin
+from tetradic.inputs import Inputs
+from tetradic.io.exporting import check_names
+from tetradic.io.text import read_text
+
+_OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o-o": "@-@", "o->": "@->"}
+_CONNECTORS = {operator: c for c, operator in _OPERATORS.items()} | {"<-": "<--", "<-@": "<-o"}
+_TYPES = ("dag", "pdag", "mag", "pag", "graph", "digraph")
+_LATENT = {"latent", "l", "unobserved", "u"}
+_NAME = r'"(?:\\"|[^"\n])*+"|[\w.]+'
+_TOKEN = re.compile(rf"{_NAME}|[<@]-[>@]|@--|--@|<-|->|--|-[\d.]+|\S")
+# dagitty's keywords, and names that every JavaScript object has already.
+_UNFIT = re.compile(
+    r"[\0-\x1f\x7f]|\\\Z|\A(graph|node|constructor|toString|valueOf|hasOwnProperty|__\w+__|)\Z"
+)
+
+
+def lines(graph: Graph) -> Iterator[str]:
+    rule = "it is a reserved word, holds a control character or ends in a backslash"
+    check_names(graph, "dagitty", _UNFIT.search, rule)
+    words = {name: '"' + name.replace('"', '\\"') + '"' for name in graph.nodes}
+    latents = set(graph.latents)
+    yield {"poipg": "pag {", "pattern": "pdag {"}.get(graph.kind, "dag {")
+    yield from (f"{word} [latent]" if name in latents else word for name, word in words.items())
+    for a, connector, b in graph.edges:
+        value = graph.coefficients.get((a, b)) if connector == "-->" else None
+        beta = "" if value is None else f' [beta="{float(value)!r}"]'
+        yield f"{words[a]} {_OPERATORS[connector]} {words[b]}{beta}"
+    yield "}"
+
+
+def read(path: Path) -> Inputs:
+    parser = _Parser(path)
+    try:
+        return Inputs(graph=parser.graph())
+    except RecursionError:
+        raise InputError("its braces are nested too deeply.", str(path)) from None
+
+
+class _Parser:
+    def __init__(self, path: Path) -> None:
+        rows = enumerate(read_text(path).split("\n"), 1)
+        tokens = [(t, f"{path}, line {n}") for n, row in rows for t in _TOKEN.findall(row)]
+        self.tokens = [("", str(path)), *reversed(tokens)]
+        self.places: dict[tuple[str, ...], str] = {}
+        self.edges: list[tuple[str, str, str]] = []
+        self.latents: list[str] = []
+        self.coefficients: dict[tuple[str, str], float] = {}
+
+    @property
+    def next(self) -> str:
+        return self.tokens[-1][0]
+
+    @property
+    def where(self) -> str:
+        return self.tokens[-1][1]
+
+    def skip(self, *tokens: str) -> bool:
+        found = self.next.lower() in tokens
+        if found:
+            self.tokens.pop()
+        return found
+
+    def expected(self, what: str) -> InputError:
+        found = repr(self.next) if self.next else "the end of the file"
+        return InputError(f"expected {what}, but found {found}.", self.where)
+
+    def word(self, pattern: str = _NAME) -> str:
+        if not re.fullmatch(pattern, self.next):
+            raise self.expected("a name")
+        token = self.tokens.pop()[0]
+        return token[1:-1].replace('\\"', '"') if token[0] == '"' else token
+
+    def graph(self) -> Graph:
+        self.skip("strict")
+        poipg = self.next.lower() in ("pag", "mag")  # in both, --> may be confounded
+        if not self.skip(*_TYPES):
+            raise self.expected("a model that starts like 'dag {'")
+        if self.next != "{":
+            self.word()
+        nodes = self.block()
+        if self.next:
+            raise self.expected("nothing after the model's closing brace")
+        return Graph(
+            nodes, self.edges, self.latents, self.coefficients, Origin(self.places), poipg=poipg
+        )
+
+    def block(self) -> list[str]:
+        """Statements in braces. Returns the variables that they name."""
+        if not self.skip("{"):
+            raise self.expected("'{'")
+        names: list[str] = []
+        while not self.skip("}"):
+            if not self.skip(";", ","):
+                names += self.statement()
+        return names
+
+    def statement(self) -> list[str]:
+        if len(self.tokens) > 1 and self.tokens[-2][0] == "=":  # a setting, such as bb="0,0,1,1"
+            self.setting()
+            return []
+        if self.next in ("graph", "node"):  # how to draw the model
+            self.tokens.pop()
+            self.settings()
+            return []
+        first_edge, left = len(self.edges), self.operand()
+        names = list(left)
+        while self.next in (*_CONNECTORS, "@--", "--@"):
+            operator, where = self.tokens.pop()
+            if operator not in _CONNECTORS:
+                why = "stands for selection, which tetradic does not model"
+                raise InputError(f"the edge {operator} {why}. Use another mark.", where)
+            right = self.operand()
+            for a, b in product(left, right):
+                self.edges.append((a, _CONNECTORS[operator], b))
+                self.places[a, b] = self.places[b, a] = where
+            names += right
+            left = right
+        where, settings = self.where, self.settings()
+        if len(self.edges) == first_edge and _LATENT & settings.keys():
+            self.latents += names
+        if "beta" in settings:
+            self.set_coefficients(self.edges[first_edge:], settings["beta"], where)
+        return names
+
+    def operand(self) -> list[str]:
+        if self.next == "{":
+            return self.block()
+        where, name = self.where, self.word()
+        self.places.setdefault((name,), where)
+        return [name]
+
+    def settings(self) -> dict[str, str]:
+        found = {}
+        if self.skip("["):
+            while not self.skip("]"):
+                key, value = self.setting()
+                found[key] = value
+                self.skip(",", ";")
+        return found
+
+    def setting(self) -> tuple[str, str]:
+        key = self.word()
+        return key, self.word(rf"{_NAME}|-[\d.]+") if self.skip("=") else ""
+
+    def set_coefficients(self, edges: list[tuple[str, str, str]], text: str, where: str) -> None:
+        try:
+            value = float(text)
+        except ValueError:
+            return  # a parameter's name
+        if not math.isfinite(value):
+            raise InputError(f"the coefficient {text} is not a finite number.", where)
+        for a, connector, b in edges:
+            if connector in ("-->", "<--"):
+                self.coefficients[(a, b) if connector == "-->" else (b, a)] = value

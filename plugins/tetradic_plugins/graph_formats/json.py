@@ -1,0 +1,47 @@
+"""A graph in JSON, as the `json` exporter or any command's `--json` writes it."""
+
+import json
+from pathlib import Path
+
+from tetradic.errors import InputError
+from tetradic.graph.mixed import NOTES, Graph, Origin
+from tetradic.inputs import FORMAT_VERSION, Inputs
+from tetradic.io.text import read_text
+
+
+def read(path: Path) -> Inputs:
+    text = read_text(path)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}.", str(path)) from None
+    match document:
+        case {"format_version": v} | {"settings": {"format_version": v}} if v != FORMAT_VERSION:
+            known = f"this tetradic reads the number {FORMAT_VERSION}"
+            raise InputError(f"its format version is {v!r}, and {known}. Upgrade it.", str(path))
+        case {"graph": {"nodes": [*nodes], "edges": [*edges]} as graph}:
+            latents, values = graph.get("latents", []), document.get("coefficients", [])
+            if _shaped([nodes, latents], None) and _shaped(edges, 3) and isinstance(values, list):
+                origin = Origin({(a, b): str(path) for a, _, b in edges})
+                coefficients = dict(_coefficient(row, path) for row in values)
+                poipg = graph.get("kind") == "poipg"
+                found = Graph(nodes, edges, latents, coefficients, origin, poipg=poipg)
+                for note in NOTES:
+                    if isinstance(noted := document.get(note), list) and _shaped(noted, 3):
+                        found = found.with_notes(note, noted)
+                return Inputs(graph=found)
+    raise InputError('it holds no "graph" with lists of "nodes" and "edges".', str(path))
+
+
+def _shaped(rows: list[object], length: int | None) -> bool:
+    return all(
+        isinstance(row, list) and length in (None, len(row)) and all(type(s) is str for s in row)
+        for row in rows
+    )
+
+
+def _coefficient(row: object, path: Path) -> tuple[tuple[str, str], float]:
+    match row:
+        case [str(cause), str(effect), int(value) | float(value)] if abs(value) < 1e308:
+            return (cause, effect), float(value)
+    raise InputError(f"the coefficient {row} is not [cause, effect, number].", str(path))

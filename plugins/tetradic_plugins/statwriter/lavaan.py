@@ -1,0 +1,108 @@
+"""In lavaan a number with `*` fixes a parameter. What `sem` would add by default is fixed at 0."""
+
+from collections.abc import Iterator
+
+from tetradic import Covariance, Inputs
+from tetradic.io.exporting import check_marks, check_names
+from tetradic.running import current
+from tetradic.sem.preparation import specification_for
+from tetradic.sem.specification import Parameter, Specification
+from tetradic_plugins.statwriter import jobs as statwriter
+from tetradic_plugins.statwriter.jobs import decimal, wrapped
+from tetradic_plugins.statwriter.lavaan_syntax import correlated_by_default, parse
+
+_RESERVED = (
+    "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA"
+    "|NA_(integer|real|character|complex)_|efa|group|level|block|class"
+)
+_MOST_PAIRED = 10
+"""The largest group whose default covariances are fixed at 0 pair by pair."""
+
+
+def _namer() -> statwriter.Namer:
+    return statwriter.Namer(200, _RESERVED, extra="_.", cased=True)
+
+
+def lines(specification: Specification, covariance: Covariance) -> Iterator[str]:
+    namer = _namer()
+    names = namer.names(specification.names)
+    yield f"# {statwriter.TITLE}"
+    yield from statwriter.mapping(names, "# ")
+    yield from ("library(lavaan)", "", "model <- '")
+    yield from (f"  {line}" for line in _statements(specification, names, namer))
+    yield from ("'", "")
+    yield from _vector("variables", [f'"{names[name]}"' for name in specification.measured])
+    rows = covariance.matrix.tolist()
+    yield from _vector("triangle", [repr(v) for i, row in enumerate(rows) for v in row[: i + 1]])
+    yield f"S <- matrix(0, {len(rows)}, {len(rows)}, dimnames = list(variables, variables))"
+    yield "S[upper.tri(S, diag = TRUE)] <- triangle"
+    yield from ("S[lower.tri(S)] <- t(S)[lower.tri(S)]", "")
+    yield f'fit <- sem(model, sample.cov = S, sample.nobs = {covariance.n}, likelihood = "wishart")'
+    yield "print(summary(fit, fit.measures = TRUE, standardized = TRUE))"
+
+
+def model_lines(content: Inputs) -> Iterator[str]:
+    """The model alone. It has to meet its data later, so no name may change."""
+    graph, namer = content.main_graph(), _namer()
+    remedy = "Direct them, as equivalent --pick does, or save as .g or .json."
+    check_marks(graph, "lavaan's syntax", ["-->", "<->"], remedy)
+    if content.kind == "linear":
+        current().warn("A .lav file holds the model without its values. Save as .lm to keep them.")
+    names = namer.names(graph.nodes)
+    rule = "a name is a letter followed by letters, digits, _ or ."
+    check_names(graph, "lavaan's syntax", lambda name: names[name] != name, rule)
+    specification = specification_for(content.model, graph)
+    return _statements(specification, names, namer)
+
+
+def _vector(name: str, items: list[str]) -> Iterator[str]:
+    return wrapped([*(f"{item}," for item in items[:-1]), f"{items[-1]})"], f"{name} <- c(", "  ")
+
+
+def _statements(
+    specification: Specification, names: dict[str, str], namer: statwriter.Namer
+) -> Iterator[str]:
+    labels = namer.names(dict.fromkeys(p.label for p in specification.parameters if p.label))
+    # Only =~ makes a latent, and `sem` adds the covariates' moments itself.
+    undeclared = set(specification.latents) - {
+        p.lhs for p in specification.parameters if p.op == "=~"
+    }
+    covariates, stated = set(specification.covariates), []
+    for parameter in specification.parameters:
+        lhs, op, rhs, value, label = parameter
+        if op == "~" and rhs in undeclared:
+            lhs, op, rhs = rhs, "=~", lhs
+        if op != "~~" or not {lhs, rhs} <= covariates:
+            stated.append(Parameter(names[lhs], op, names[rhs], value, labels.get(label, "")))
+    stated += _zero_paths(stated, list(names.values()))
+    added = parse("\n".join(parameter.name for parameter in stated))
+    known = {parameter.place for parameter in stated}
+    stated += [
+        parameter._replace(value=0.0)
+        for parameter in added.parameters
+        if parameter.place not in known and parameter.lhs not in added.covariates
+    ]
+    markers = {p.lhs: p for p in reversed(stated) if p.op == "=~"}
+    for parameter in stated:
+        lhs, op, rhs, value, label = parameter
+        modifiers = [label] if label else []
+        if value is not None:
+            modifiers.insert(0, decimal(value))
+        elif parameter is markers.get(lhs):
+            modifiers.insert(0, "NA")
+        yield f"{lhs} {op} {' + '.join(f'{modifier}*{rhs}' for modifier in modifiers) or rhs}"
+
+
+def _zero_paths(stated: list[Parameter], names: list[str]) -> list[Parameter]:
+    """Paths of 0 that keep `sem` from correlating a large group, at one line for each member.
+
+    A latent with a cause is no longer a source, and a variable with an effect no longer an outcome.
+    """
+    paths = []
+    factors, _, _ = correlated_by_default(stated, names)
+    if len(factors) > _MOST_PAIRED:
+        paths += [Parameter(factor, "~", factors[0], 0.0) for factor in factors[1:]]
+    _, outcomes, _ = correlated_by_default(stated + paths, names)
+    if len(outcomes) > _MOST_PAIRED:
+        paths += [Parameter(outcomes[-1], "~", outcome, 0.0) for outcome in outcomes[:-1]]
+    return paths

@@ -1,0 +1,291 @@
+"""Tables in delimited text.
+
+The standard library splits small files, and any block of a large one that is at all irregular.
+Polars takes the regular blocks, where it is faster and can give only the same cells.
+"""
+
+import re
+from collections import deque
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, starmap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from tetradic.arrays import Ints
+from tetradic.data.cells import MISSING, tidy
+from tetradic.data.sheet import Coded, Column, Sheet
+from tetradic.errors import InputError
+from tetradic.inputs import Inputs
+from tetradic.io import text
+from tetradic.io.frames import coded_text, codes_of, index_role
+from tetradic.io.rows import split_rows
+from tetradic.running import current
+from tetradic_plugins.tables.column_buffer import ColumnBuffer
+from tetradic_plugins.tables.layout import Layout, layout_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SMALL_BYTES = 1 << 21
+"""Splitting this much takes less time than loading Polars."""
+BLOCK_BYTES = 1 << 23
+MOST_COLUMNS = 1_000_000
+
+_WIDE = 500
+_GUARDED = re.compile(r"'+\s*[=+\-@]")
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
+
+
+def read(path: Path) -> Inputs:
+    size = path.stat().st_size
+    sheet = sheet_of(text.blocks(path, BLOCK_BYTES), size, path)
+    coded = {i: Coded(_unguarded(labels), codes) for i, (labels, codes) in sheet.coded.items()}
+    names, order = tuple(_unguarded(sheet.names)), _unguarded(sheet.order)
+    return Inputs(attrs.evolve(sheet, names=names, order=order, coded=coded))
+
+
+def _unguarded(labels: Sequence[Any]) -> list[Any]:
+    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return [x[1:] if isinstance(x, str) and _GUARDED.match(x) else x for x in labels]
+
+
+def sheet_of(
+    blocks: Iterator[bytes], size: int, path: Path, separator: str = "", decimal: str = ""
+) -> Sheet:
+    """The table in some blocks of whole lines, of about `size` bytes in all."""
+    source, blocks = str(path), _closing_quotes(blocks)
+    first = next(blocks, b"")
+    cut = max(_after_lines(first, 8), first.find(b"\n", 1 << 16) + 1 or len(first))
+    layout = layout_of(text.decoded(first[:cut], path), source, separator, decimal)
+    if len(layout.names) > MOST_COLUMNS:
+        raise InputError(f"it has more than {MOST_COLUMNS:,} columns. Save fewer.", source)
+    numeric = (i for i in range(len(layout.names)) if i not in layout.worded)
+    # With likely codes last, the continuous columns lie together and typing need not copy them.
+    buffer, line = ColumnBuffer(sorted(numeric, key=layout.few.__contains__)), layout.skip + 1
+    done = _after_lines(first, layout.skip)
+    body: Iterator[bytes] = chain([first[done:]], blocks)
+    if len(layout.names) > _WIDE:  # each column of each block has a cost
+        body = _in_fours(body)
+    parsed = _parsed_ahead(body, layout) if size > SMALL_BYTES else ((b, None) for b in body)
+    for block, columns in parsed:
+        if columns is None:
+            chunk = text.decoded(block, path)
+            columns, lines = _split(chunk, layout, line, source)
+            line += chunk.count("\n")
+        else:
+            rows = len(columns[0].codes if isinstance(columns[0], Coded) else columns[0])
+            lines, line = np.arange(line, line + rows, dtype=np.int32), line + rows
+        done += len(block)
+        # Line ends and encodings shrink as they are read, so the share is a guess.
+        buffer.add(columns, lines, 1 if size <= SMALL_BYTES else min(done / size, 0.99))
+        if size > BLOCK_BYTES:
+            current().report("Reading", done, size)
+            if current().expired():
+                raise InputError("the run was stopped before this file was read.", source)
+    return _assembled(buffer, layout, source)
+
+
+def _closing_quotes(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins a block that ends within a quoted cell to the next."""
+    held = b""
+    for block in blocks:
+        block, joined = held + block, bool(held)
+        held = block if not joined and b'"' in block and block.count(b'"') % 2 else b""
+        if not held:
+            yield block
+    if held:
+        yield held
+
+
+def _in_fours(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    while four := list(islice(blocks, 4)):
+        yield b"".join(four)
+
+
+def _after_lines(block: bytes, count: int) -> int:
+    end, ends = 0, re.compile(rb"\r\n?|\n").finditer(block)
+    for _ in range(count):
+        end = found.end() if (found := next(ends, None)) else len(block)
+    return end
+
+
+def _split(lines: str, layout: Layout, first: int, source: str) -> tuple[list[Column], Ints]:
+    width, header = len(layout.names), layout.header
+    rows, numbers = [], []
+    for line, cells in split_rows(lines, layout.separator, first, source):
+        if header and cells[0].strip("\ufeff ") == header[0] and [*map(tidy, cells)] == header:
+            continue
+        if len(cells) < width and layout.triangular:
+            cells += [""] * (width - len(cells))
+        elif len(cells) == width - 1 and not layout.names[-1]:
+            cells.append("")
+        elif len(cells) > width and not "".join(cells[width:]).strip():
+            del cells[width:]
+        elif len(cells) != width:
+            if cells[0].lstrip().startswith("#"):
+                continue
+            raise InputError(
+                f"this row has {len(cells)} cells, but the table has {width} columns. Mend or "
+                "remove it; a cell that holds the separator needs quotes.",
+                f"{source}, line {line}",
+            )
+        rows.append(cells)
+        numbers.append(line)
+    by_column = zip(*rows, strict=True) if rows else [()] * width
+    columns = [
+        Coded.of_cells(cells) if i in layout.worded else _numbers(cells, layout.decimal)
+        for i, cells in enumerate(by_column)
+    ]
+    return columns, np.array(numbers, np.int32)
+
+
+def _numbers(cells: Sequence[str], decimal: str) -> Column:
+    """Plain numbers as such. Anything else stays text until the column is typed."""
+    joined = "\0".join([cell for cell in cells if cell != "."])
+    if not any(mark in joined for mark in "_,.".replace(decimal or " ", "")):
+        try:
+            return np.array(
+                [np.nan if x in MISSING else float(x.replace(",", ".")) for x in cells], np.float64
+            )
+        except ValueError:
+            pass
+    return Coded.of_cells(cells)
+
+
+def _parsed_ahead(
+    blocks: Iterable[bytes], layout: Layout
+) -> Iterator[tuple[bytes, list[Column] | None]]:
+    """Each block and, if it is regular, its columns. Parsing overlaps reading and storing."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    waiting: deque[tuple[bytes, Future[list[Column] | None]]] = deque()
+    with ThreadPoolExecutor(min(current().jobs, 2)) as pool:
+        for block in blocks:
+            waiting.append((block, pool.submit(_regular, block, layout)))
+            if len(waiting) > 2:
+                block, future = waiting.popleft()
+                yield block, future.result()
+        yield from ((block, future.result()) for block, future in waiting)
+
+
+def _regular(block: bytes, layout: Layout) -> list[Column] | None:
+    """A block in which each line is a whole row, with numbers where the first rows had them."""
+    import polars as pl
+
+    width, separator = len(layout.names), layout.separator
+    if layout.triangular or width < 2:
+        return None
+    if separator == " " and b'"' not in block and (b"\t" in block or b"  " in block):
+        block = b"\n".join(b" ".join(line.split()) for line in block.split(b"\n"))
+    if (frame := _frame(block, layout)) is None:
+        return None
+    kinds = [type(kind) for kind in frame.dtypes]
+    texts = {i: coded_text(frame[:, i]) for i, kind in enumerate(kinds) if kind is pl.String}
+
+    def outside_texts(character: str) -> int:
+        within = sum(
+            int(column.counts @ [str(label).count(character) for label in column.labels])
+            for column in texts.values()
+            if character in "".join(map(str, column.labels))
+        )
+        cached = np.array_split(np.frombuffer(block, np.uint8), len(block) // 2**18 + 1)
+        return sum(int(np.count_nonzero(part == ord(character))) for part in cached) - within
+
+    nulls = frame.null_count().row(0)
+    if nulls[-1] and outside_texts(separator) != frame.height * (width - 1):
+        return None  # Polars fills a short row with nulls
+    if layout.decimal != "." and b"." in block and outside_texts("."):
+        return None
+    if min(nulls) and frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
+        return None
+    if separator == " " and max(nulls) and re.search(rb"(?m)^ | (?:[ \r]|$)", block):
+        return None
+    if texts and _irregular_text(texts, layout):
+        return None
+    if width > _WIDE and set(kinds) == {pl.Float64}:
+        return list(frame.to_numpy().T)
+    return [
+        texts[i] if i in texts else _digits(column) if kinds[i] is pl.UInt8 else column.to_numpy()
+        for i, column in enumerate(frame)
+    ]
+
+
+def _digits(column: "pl.Series") -> Coded:
+    """Codes take an eighth of the room of floats."""
+    codes = codes_of(column)
+    labels = [value for value in range(int(codes.max(initial=0)) + 1) if (codes == value).any()]
+    return Coded([], codes).relabelled(range(labels[-1] + 1 if labels else 0), labels)
+
+
+def _frame(block: bytes, layout: Layout) -> "pl.DataFrame | None":
+    """First as the top rows suggest, which is quickest, then more loosely, and last as text."""
+    import polars as pl
+
+    def parsed(
+        worded: Container[int], digits: Container[int], marks: Iterable[str]
+    ) -> pl.DataFrame:
+        kinds = (
+            pl.String if i in worded else pl.UInt8 if i in digits else pl.Float64
+            for i in range(len(layout.names))
+        )
+        return pl.read_csv(
+            block,
+            has_header=False,
+            separator=layout.separator,
+            quote_char='"' if b'"' in block else None,
+            schema={str(i): kind for i, kind in enumerate(kinds)},
+            null_values=sorted(marks) or None,
+            decimal_comma=layout.decimal == ",",
+        )
+
+    def numbers(i: int, column: pl.Series) -> pl.Series:
+        pointed = column.str.replace(",", ".", literal=True) if layout.decimal == "," else column
+        floats = pointed.str.strip_chars(" ").cast(pl.Float64, strict=False)
+        return column if i in layout.worded or floats.null_count() > column.null_count() else floats
+
+    with suppress(pl.exceptions.PolarsError):
+        return parsed(layout.worded, layout.digits, layout.marks)
+    with suppress(pl.exceptions.PolarsError):
+        return parsed(layout.worded, (), MISSING)
+    with suppress(pl.exceptions.PolarsError):
+        return pl.DataFrame(
+            starmap(numbers, enumerate(parsed(range(len(layout.names)), (), MISSING)))
+        )
+    return None
+
+
+def _irregular_text(texts: dict[int, Coded], layout: Layout) -> bool:
+    """Whether cells span lines, keep stray quotes, are comments or blank, or repeat the header."""
+    odd = re.compile(r'[\r\n]|\0(?:\s*(?://|```|")|\s+\0)' + r"|\t" * (layout.separator == " "))
+    if any(odd.search("\0".join(["", *map(str, c.labels), ""])) for c in texts.values()):
+        return True
+    i, header = min(texts), layout.header
+    return i < len(header) and header[i] in texts[i].labels
+
+
+def _assembled(buffer: ColumnBuffer, layout: Layout, source: str) -> Sheet:
+    names = {
+        i: name or (f"column {i + 1}" if i else "")
+        for i, name in enumerate(layout.names)
+        if name or not buffer.is_blank(i)
+    }
+    roles = index_role(names.values())
+    sheet = attrs.evolve(buffer.sheet(names), roles=roles, source=source, decimal=layout.decimal)
+    _refuse_totals(sheet)
+    return sheet
+
+
+def _refuse_totals(sheet: Sheet) -> None:
+    """A last row that sums up the others is no case. A matrix may end with a row of means."""
+    if sheet.rows < len(sheet.names) + 7:
+        return
+    for name, (labels, codes) in sheet.labelled.items():
+        label = tidy(str(labels[codes[-1]])) if codes[-1] >= 0 else ""
+        if _TOTAL.fullmatch(label) and np.count_nonzero(codes == codes[-1]) == 1:
+            raise sheet.error(
+                f"this row is a '{label}', not a case. Remove it.", name, len(codes) - 1
+            )

@@ -1,0 +1,102 @@
+"""Writes tables as delimited text, as worksheet rows, or through a Polars sink."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO
+
+from tetradic.data.cells import number_in
+from tetradic.errors import InputError
+from tetradic.inputs import Inputs
+from tetradic.io.tabular import frames_of
+from tetradic.models.simulation.sampling import Sample
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+MOST_SHEET_ROWS = 2**20 - 1
+MOST_SHEET_COLUMNS = 2**14
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def rows_in(content: Inputs) -> int:
+    """How many rows of data there are, if the content is rows of data."""
+    return content.data.n if isinstance(content.data, Sample) else getattr(content.data, "rows", 0)
+
+
+def worksheet_rows(content: Inputs) -> Iterator[Sequence[str | float | None]]:
+    """The names, then each row's cells."""
+    if rows_in(content) > MOST_SHEET_ROWS:
+        raise InputError(f"a worksheet holds {MOST_SHEET_ROWS} rows. Save as .csv or .parquet.")
+    for number, frame in enumerate(frames_of(content, typeless=True)):
+        if frame.width > MOST_SHEET_COLUMNS:
+            raise InputError(f"a worksheet holds {MOST_SHEET_COLUMNS} columns. Save as .csv.")
+        if any(column.is_infinite().any() for column in frame if column.dtype.is_float()):
+            raise InputError("a worksheet cannot hold an infinite number. Save as .csv.")
+        if not number:
+            yield frame.columns
+        yield from frame.iter_rows()
+
+
+def streamed(content: Inputs, sink: Callable[[pl.LazyFrame], object]) -> None:
+    """Give `sink` all the frames as one, which is produced as the sink consumes it."""
+    from polars.exceptions import ComputeError
+    from polars.io.plugins import register_io_source
+
+    frames, failures = frames_of(content), []
+    first = next(frames)
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from chain([first], frames)
+        except InputError as error:  # Polars would wrap it in an error of its own
+            failures.append(error)
+
+    try:
+        sink(register_io_source(source, schema=first.schema))
+    except ComputeError as error:  # Polars wraps a full disk too
+        if code := re.search(r"os error (\d+)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
+        raise
+    if failures:
+        raise failures[0]
+
+
+def write_delimited(content: Inputs, file: BinaryIO, separator: str) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes."""
+    import polars as pl
+
+    for number, frame in enumerate(frames_of(content, typeless=True)):
+        if not number:
+            names = (_field(name, separator) for name in frame.columns)
+            file.write(f"{separator.join(names)}\n".encode())
+        columns = [
+            column if column.dtype.is_numeric() else _fields(column, separator) for column in frame
+        ]
+        gap = "NA" if len(columns) == 1 else ""  # an empty line would be skipped
+        pl.DataFrame(columns).write_csv(
+            file, include_header=False, separator=separator, quote_style="never", null_value=gap
+        )
+
+
+def _fields(column: pl.Series, separator: str) -> pl.Series:
+    import polars as pl
+
+    if not isinstance(column.dtype, pl.Enum):
+        column = column.cast(pl.String)
+        column = column.cast(pl.Enum(column.drop_nulls().unique()))
+    labels = [_field(label, separator) for label in column.dtype.categories]  # type: ignore[attr-defined]
+    return pl.Series(column.name, labels, pl.String).gather(column.to_physical())
+
+
+def _field(text: str, separator: str) -> str:
+    """Quoted if any program might split it, since a formula could start at the split."""
+    if _FORMULA.match(text) and (number_in(text) is None or not text[1:2].isdecimal()):
+        text = f"'{text}"
+    if re.search(r'[\s,;|:"#]|//', text) or separator in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text

@@ -1,0 +1,59 @@
+"""Tetrad's graph text: a block of nodes, a block of edges, and blocks that are skipped."""
+
+import re
+from pathlib import Path
+
+from tetradic.data.cells import tidy
+from tetradic.errors import InputError, unknown
+from tetradic.graph.mixed import CONNECTORS, Graph, Origin
+from tetradic.inputs import Inputs
+from tetradic.io.text import read_text
+
+_HEADING = re.compile(r"(?i)(graph (?:nodes|edges|[\w ]*attributes)|[\w ]+ triples\b.*?) ?:(.*)")
+
+
+def recognises(head: str) -> bool:
+    return re.match(r"(?i)(?:\s*//.*\n)*\s*graph nodes ?:", head) is not None
+
+
+def read(path: Path) -> Inputs:
+    places: dict[tuple[str, ...], str] = {}
+    nodes: dict[str, bool] = {}  # whether each is latent
+    edges, block, poipg = [], "", False
+    for count, text in enumerate(read_text(path).split("\n"), 1):
+        line, where = tidy(text), f"{path}, line {count}"
+        if heading := _HEADING.fullmatch(line):
+            block, line = heading[1].lower(), heading[2].strip()
+        if block == "graph nodes":
+            for word in filter(None, map(str.strip, re.split("[;,]", line))):
+                if word[0] + word[-1] == "[]":
+                    raise InputError(
+                        f"{word} is a selection variable, which no command models. Remove it.",
+                        where,
+                    )
+                latent = word[0] + word[-1] == "()" and len(word) > 2
+                nodes[name := word[1:-1] if latent else word] = latent
+                places[name,] = where
+        elif block == "graph edges" and line and not line.startswith(("//", "```")):
+            edges.append(edge := _edge(line, nodes, where))
+            places[edge[0], edge[2]] = where
+        poipg |= block == "graph attributes" and line == "Kind: POIPG"
+    latents = [name for name in nodes if nodes[name]]
+    return Inputs(graph=Graph(nodes, edges, latents, origin=Origin(places), poipg=poipg))
+
+
+def _edge(line: str, nodes: dict[str, bool], where: str) -> tuple[str, str, str]:
+    """What follows the edge, such as `dd nl` or bootstrap shares, is left out."""
+    words = line.split()
+    if re.fullmatch(r"\d+\.", words[0]) and (words[2:3] and words[1] not in CONNECTORS):
+        del words[0]
+    at = next((i for i, w in enumerate(words[1:-1], 1) if re.fullmatch("[-<o]-[->o]", w)), None)
+    if at is None:
+        raise InputError("expected an edge, as in '1. a --> b'.", where)
+    a = " ".join(words[:at])
+    ends = [" ".join(words[at + 1 : end]) for end in range(min(len(words), at + 20), at + 1, -1)]
+    b = next((name for name in ends if name in nodes), ends[-1])
+    for name in (a, b):
+        if name not in nodes:
+            raise unknown("variable", name, nodes, where)
+    return a, words[at], b

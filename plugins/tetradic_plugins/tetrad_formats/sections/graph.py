@@ -1,0 +1,88 @@
+"""/graph: a line is `name`, `(latent)`, `cause effect [coefficient]` or `a connector b`.
+
+A line with a connector may end in a note.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tetradic.errors import InputError
+from tetradic.graph.mixed import CONNECTORS, NOTES, Graph, Origin
+from tetradic.inputs import Inputs
+from tetradic_plugins.tetrad_formats.words import Line, Quoted, Section, number, quote
+
+_POIPG = "kind: poipg"  # for one that has no circle to show it
+_DECIMAL = r"[-+]?\d*\.\d+([eE][-+]?\d+)?"
+
+
+def read(section: Section) -> Inputs:
+    places: dict[tuple[str, ...], str] = {}
+    edges, coefficients, latents, quoted = [], {}, set(), set()
+    notes: dict[frozenset[str], str] = {}
+    stated = [line for line in section.lines if not _is_kind(line)]
+    for words, where in _unwrapped(stated):
+        if len(words) == 3 and words[::2] == ["(", ")"]:
+            words = [f"({words[1]})"]
+        connector, note = "-->", ""
+        if len(words) > 2 and words[1] in CONNECTORS and not isinstance(words[1], Quoted):
+            connector = words.pop(1)
+            note = str(words.pop()) if len(words) > 2 and words[-1] in NOTES else ""
+        if len(words) > 3 or (len(words) == 3 and connector != "-->"):
+            raise InputError("expected 'cause effect', or that and a coefficient.", where)
+        names = []
+        for word in words[:2]:
+            if isinstance(word, Quoted):
+                quoted.add(word)
+            elif word[0] + word[-1] == "()" and len(word) > 2:
+                word = word[1:-1]
+                latents.add(word)
+            names.append(str(word))
+            places.setdefault((names[-1],), where)
+        if len(names) == 2:
+            edges.append((names[0], connector, names[1]))
+            places[names[0], names[1]] = where
+        if note:
+            notes[frozenset(names)] = note
+        if len(words) == 3:
+            coefficients[names[0], names[1]] = number(words[2], where)
+    nodes = [key[0] for key in places if len(key) == 1]
+    presumed = frozenset(() if latents else _by_capitals(nodes)) - quoted
+    origin, poipg = Origin(places, presumed), len(stated) < len(section.lines)
+    graph = Graph(nodes, edges, latents | presumed, coefficients, origin, poipg=poipg, notes=notes)
+    return Inputs(graph=graph)
+
+
+def _is_kind(line: Line) -> bool:
+    return line.words == _POIPG.split() and not isinstance(line.words[0], Quoted)
+
+
+def _unwrapped(lines: Sequence[Line]) -> list[Line]:
+    """A coefficient may have slipped onto the line after its edge."""
+    joined: list[Line] = []
+    for words, where in lines:
+        lone = len(words) == 1 and not isinstance(words[0], Quoted)
+        if lone and joined and len(joined[-1].words) == 2 and re.fullmatch(_DECIMAL, words[0]):
+            joined[-1].words.append(words[0])
+        else:
+            joined.append(Line(list(words), where))
+    return joined
+
+
+def _by_capitals(nodes: Sequence[str]) -> list[str]:
+    """TETRAD's convention: beside names in lower case, a capital marks a latent."""
+    capitals = [name for name in nodes if name[:1].isupper()]
+    return capitals if any(name[:1].islower() for name in nodes) else []
+
+
+def lines(graph: Graph) -> Iterator[str]:
+    latents = set(graph.latents)
+    misleading = set() if latents else set(_by_capitals(graph.nodes))
+    words = {name: quote(name, always=name in misleading) for name in graph.nodes}
+    yield "/graph"
+    if graph.hidden_poipg:
+        yield _POIPG
+    yield from (f"( {word} )" if name in latents else word for name, word in words.items())
+    for a, connector, b in graph.edges:
+        value = graph.coefficients.get((a, b)) if connector == "-->" else None
+        extras = (None if value is None else repr(float(value)), graph.note(a, b))
+        yield " ".join([words[a], connector, words[b], *filter(None, extras)])
