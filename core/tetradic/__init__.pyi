@@ -96,6 +96,7 @@ def build(
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
+    group: str | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -210,7 +211,7 @@ def cluster(
 
 def compare(
     *inputs: Source,
-    against: Literal["pattern", "poipg", "dag"] | None = None,
+    against: Literal["pattern", "poipg", "ancestral", "dag"] | None = None,
     data: DataSource | None = None,
     graph: GraphSource | None = None,
     knowledge: KnowledgeSource | None = None,
@@ -361,7 +362,7 @@ def equivalent(
     cancel: Cancel | None = None,
     **plugin_options: object,
 ) -> EquivalentResult:
-    """Give a DAG's pattern and count its DAGs, or give the POIPG of a DAG with latents."""
+    """Give a DAG's pattern (CPDAG) and count its DAGs, or with latents its POIPG (PAG)."""
 
 def estimate(
     *inputs: Source,
@@ -809,4 +810,4 @@ def update(
     cancel: Cancel | None = None,
     **plugin_options: object,
 ) -> Posteriors | Predictions:
-    """Find posteriors in a Bayes network or a linear model, given observations and interventions."""
+    """Find posteriors in a Bayes network or a linear model, given evidence and interventions."""

@@ -1,4 +1,4 @@
-"""The array types and layouts that lie beneath the public surface."""
+"""Array type aliases, and the flat layout in which kernels take lists of lists."""
 
 from collections.abc import Sequence
 from itertools import accumulate, chain

@@ -189,7 +189,14 @@ INTERFACES = (
 
 
 def one_at_a_time(pvalue: Callable[[int, int, list[int]], float]) -> PValues:
-    """Answer a batch of queries with a function that answers one."""
+    """Answer a batch of queries with a function that answers one.
+
+    Example:
+        >>> import numpy as np
+        >>> pvalues = tetradic.one_at_a_time(lambda x, y, given: 0.5 if 2 in given else 0.0)
+        >>> pvalues(np.array([[0, 1, 2], [0, 1, 3]])).tolist()
+        [0.5, 0.0]
+    """
     import numpy as np
 
     return lambda queries: np.array([pvalue(x, y, given) for x, y, *given in queries.tolist()])

@@ -40,7 +40,17 @@ _SCALARS: dict[type, tuple[Any, str]] = {
 
 
 def option(default: T, help: str) -> T:
-    """Declare a field as an option. Its keyword, flag, help and checks all derive from this."""
+    """Declare a field as an option. Its keyword, flag, help and checks all derive from this.
+
+    Example:
+        >>> import attrs
+        >>> @attrs.frozen
+        ... class Smoothing:
+        ...     width: int = tetradic.option(3, "How many neighbours to average.")
+        >>> Smoothing(width="wide")
+        Traceback (most recent call last):
+        tetradic.errors.InputError: width must be a whole number, not 'wide'.
+    """
     return attrs.field(default=default, metadata={"help": help}, validator=_check_field)
 
 

@@ -1,16 +1,25 @@
-"""What a search is given, and what it gives back."""
+"""What a search is given, and the one way to run it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import attrs
+import numpy as np
 
+from tetradic.constraints.finding import Finding
 from tetradic.constraints.tester import Tester, as_tester
+from tetradic.errors import InputError
+from tetradic.graph.classes import Kind, allows_latents
+from tetradic.graph.dynamic import copies, repeated
 from tetradic.graph.knowledge import Background, Knowledge
-from tetradic.interfaces import IndependenceTest, LocalScore, Plugin, Score
+from tetradic.graph.mixed import ARROW, Graph
+from tetradic.graph.validation import forbidden_edge, missing_edge
+from tetradic.interfaces import IndependenceTest, LocalScore, Plugin, Score, Search
+from tetradic.running import current
 
 if TYPE_CHECKING:
     from tetradic.data import Data
@@ -52,3 +61,62 @@ class Problem:
     def score(self) -> LocalScore:
         """The score, bound to the data."""
         return self.part(Score).bind(self.data)
+
+    def solve(self, search: Search) -> Finding:
+        """Run a search for a graph, and check the graph against its class and the knowledge.
+
+        In a time series only the present has all its causes in the table. So the edges that touch
+        the present are kept, and repeated in each earlier slice.
+        """
+        if not (lags := self.data.lags):
+            return self._checked(search)
+        problem, names = self, self.names
+        if not allows_latents(search.returns):  # edges within the past then bear on no others
+            past = np.array([name in lags.past for name in names])
+            within, known = past[:, None] & past, self.knowledge
+            known = attrs.evolve(
+                known, forbidden=known.forbidden | within, required=known.required & ~within
+            )
+            problem = attrs.evolve(self, knowledge=known)
+        finding = problem._checked(search)
+        graph = repeated(finding.graph.with_notes("contested", finding.contested), lags, lags.depth)
+        reasons = {
+            (graph.index[x], graph.index[y]): reason
+            for (a, b), reason in finding.reasons.items()
+            for x, y in copies(names[a], names[b], lags, lags.depth)
+        }
+        contested = graph.noted("contested")
+        return attrs.evolve(finding, graph=graph, contested=contested, reasons=reasons)
+
+    def _checked(self, search: Search) -> Finding:
+        found = search.run(self)
+        try:
+            if not isinstance(found, Graph | Finding):
+                raise InputError(f"it gave a {type(found).__name__}, not a Graph.")
+            finding = Finding(found) if isinstance(found, Graph) else found
+            return attrs.evolve(finding, graph=self._valid(finding.graph, search.returns))
+        except InputError as error:
+            fault = f"the search '{search.name}' is at fault, so choose another"
+            raise InputError(f"{fault}: {error}") from None
+
+    def _valid(self, graph: Graph, returns: str) -> Graph:
+        """The graph over the columns in their order, with its class and what knowledge directs."""
+        if graph.nodes != self.names:
+            graph = graph.evolve(nodes=self.names)
+            if strays := graph.nodes[len(self.names) :]:
+                raise InputError(f"its graph has '{strays[0]}', which the data lack.")
+        if graph.stated not in (None, returns):
+            raise InputError(f"it declares that it returns a {returns}, and gave a {graph.stated}.")
+        graph, known = graph.with_kind(cast(Kind, returns)), self.knowledge
+        if known.empty:
+            return graph
+        if edge := forbidden_edge(graph, known):
+            raise InputError(f"its graph has {edge}, against {known.cite(edge.a, edge.b)}.")
+        if current().finished and (edge := missing_edge(graph, known)):
+            raise InputError(f"its graph lacks {edge}, against {known.cite(edge.a, edge.b)}.")
+        a, b = graph.pairs.T
+        settled = (
+            known.tiers[a] < known.tiers[b] if allows_latents(returns) else known.forbidden[b, a]
+        )
+        rows = (settled | known.required[a, b]) & (graph.marks[:, 1] == ARROW)
+        return graph.with_reasons("knowledge", compress(graph.edges, rows))

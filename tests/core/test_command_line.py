@@ -120,7 +120,7 @@ def test_a_long_run_shows_progress_and_stops_at_ctrl_c(hub):
 
 @pytest.mark.parametrize("ending", [".g", ".json", ".dagitty", ".adj", ".tetrad"])
 def test_a_poipg_without_circles_stays_a_poipg(tmp_path, ending):
-    tetradic.write(Graph(edges=["ab"], poipg=True), path := tmp_path / f"graph{ending}")
+    tetradic.write(Graph(edges=["ab"], kind="poipg"), path := tmp_path / f"graph{ending}")
     assert tetradic.read(path).graph.kind == "poipg"
     tetradic.write(Graph(edges=["ab"]), path)
     assert tetradic.read(path).graph.kind == "dag"
@@ -128,4 +128,4 @@ def test_a_poipg_without_circles_stays_a_poipg(tmp_path, ending):
 
 def test_a_format_that_cannot_say_poipg_refuses(tmp_path):
     with pytest.raises(tetradic.InputError, match="POIPG"):
-        tetradic.write(Graph(edges=["ab"], poipg=True), tmp_path / "graph.gml")
+        tetradic.write(Graph(edges=["ab"], kind="poipg"), tmp_path / "graph.gml")

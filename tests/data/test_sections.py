@@ -151,7 +151,7 @@ def test_independence_facts_give_their_pattern(save):
 
 def test_a_poipg_without_circles_reads_back_as_one(tmp_path):
     for poipg in (False, True):
-        graph = Graph(edges=[("kind:", "poipg")], poipg=poipg)
+        graph = Graph(edges=[("kind:", "poipg")], kind="poipg" if poipg else None)
         tetradic.write(graph, path := tmp_path / "graph.g")
         found = tetradic.read(path).graph
         assert (found.edges, found.kind == "poipg") == (graph.edges, poipg)

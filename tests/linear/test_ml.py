@@ -21,9 +21,10 @@ from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, real
 from tests.support.simulate import linear_data, names
 from tetradic import Covariance, Graph, InputError
-from tetradic.sem import optimiser as scoring
-from tetradic.sem.fitting import Scaled, fit
-from tetradic.sem.ram import Point, gradient
+from tetradic.sem import fitting
+from tetradic.sem.discrepancy import Point, gradient
+from tetradic.sem.fitting import fit, fit_from
+from tetradic.sem.moments import Scaled
 from tetradic.sem.ricf import conditionally_fitted
 from tetradic_plugins.statwriter.lavaan_syntax import parse
 
@@ -124,7 +125,7 @@ def test_conditional_fitting_alone_reaches_the_maximum():
     text, covariance = generated(3)
     scaled = Scaled(parse(text), covariance)
     start = scaled.start()
-    best = scaled.fit_from(start).point.values
+    best = fit_from(scaled, start).point.values
     assert abs(start.values - best).max() > 0.05
     found = conditionally_fitted(scaled.equations, scaled.sample, start)
     assert found == pytest.approx(best, abs=1e-3)
@@ -191,7 +192,7 @@ def test_data_that_do_not_determine_the_estimates():
 
 
 def test_non_convergence_is_an_error(monkeypatch):
-    monkeypatch.setattr(scoring, "MOST_ITERATIONS", 1)
+    monkeypatch.setattr(fitting, "SCHEDULE", fitting.SCHEDULE._replace(most_steps=1))
     with pytest.raises(InputError, match="did not converge"):
         tetradic.estimate(*alienation())
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import tetradic
@@ -206,6 +206,7 @@ NUMBERS = st.floats(-1e100, 1e100)
     hidden=st.integers(0, 1),
     ending=st.sampled_from([".bn", ".bif"]),
 )
+@example(names=["p", "(", ")"], levels=[0], hidden=1, ending=".bn")
 def test_any_network_reads_back_exactly(tmp_path_factory, names, levels, hidden, ending):
     rng, size = np.random.default_rng(0), len(levels)
     tables = tuple(rng.dirichlet([1] * size, (size,) * parents) for parents in range(3))

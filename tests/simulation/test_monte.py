@@ -13,7 +13,7 @@ import tetradic
 from tests.support.cli import run, run_json
 from tests.support.paths import EXAMPLES, real
 from tetradic import Graph, InputError
-from tetradic.commands.monte import result as _monte
+from tetradic.commands.monte import steps as _monte
 from tetradic.models.bayes import BayesNetwork
 from tetradic.models.linear import LinearModel, Normal, Uniform
 from tetradic.running import kernels

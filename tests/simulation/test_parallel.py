@@ -19,7 +19,7 @@ from tests.support.cli import COMMAND, run_json
 from tests.support.simulate import linear_data
 from tetradic import Graph, InputError, Registry, Search
 from tetradic.running import current, started
-from tetradic.running.parallel import Parallel, dispatch, pools
+from tetradic.running.parallel import Parallel, dispatch
 
 STUDY = {"variables": 12, "n": [100, 400], "runs": 40}
 DATA = linear_data(12, 3, seed=0, rows=300)[0]
@@ -92,7 +92,7 @@ with started(jobs=2):
 """) == [item * item for item in range(20)]
 
 
-def test_a_plugin_that_cannot_be_pickled_runs_locally(monkeypatch):
+def test_a_plugin_that_cannot_be_pickled_runs_locally():
     lock = threading.Lock()
 
     @attrs.frozen
@@ -102,7 +102,6 @@ def test_a_plugin_that_cannot_be_pickled_runs_locally(monkeypatch):
                 time.sleep(0.04)
                 return Graph(problem.names)
 
-    monkeypatch.setattr(pools, "can_fork", lambda: False)
     assert tetradic.build(DATA, search=Locked(), bootstrap=20, jobs=2).bootstrap.resamples == 20
     with ProcessPoolExecutor(1) as pool, pytest.raises(InputError, match="cannot be sent"):
         tetradic.build(DATA, search=Locked(), bootstrap=20, executor=pool)

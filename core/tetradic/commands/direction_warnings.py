@@ -1,4 +1,4 @@
-"""Warnings for an answer that rests on doubtful directions."""
+"""Warns when an answer rests on arbitrary or contested directions."""
 
 from collections.abc import Collection
 

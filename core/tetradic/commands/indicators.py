@@ -1,4 +1,4 @@
-"""The inputs that the commands on tetrads and latents share."""
+"""Prepares a table of indicators, and its tetrad test, for the commands on latents."""
 
 from __future__ import annotations
 

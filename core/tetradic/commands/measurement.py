@@ -1,4 +1,4 @@
-"""The result of Purify and of Cluster, and the measurement model that a graph states."""
+"""Reads a measurement model from a graph, and turns clusters into a result."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _sentence(reason: Reason, names: Sequence[str], homes: Mapping[int, str]) ->
 
 
 def stated_clusters(graph: Graph) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """Each latent's pure indicators by the graph's own account, and what is against the others."""
+    """Each latent's pure indicators according to the graph, and why each other one is impure."""
     loadings = indicators_of(graph)
     # A latent with two children and no other edge is a correlated error only between indicators.
     measuring = {x for own in loadings.values() for x in own}

@@ -34,7 +34,12 @@ class PluginList(Result):
 
 @command()
 def plugins() -> PluginList:
-    """List the installed plugins and their options."""
+    """List the installed plugins and their options.
+
+    Example:
+        >>> "pc" in [plugin["name"] for plugin in tetradic.plugins().plugins]
+        True
+    """
     registry = current().registry
     found = [_describe(p) for interface in INTERFACES for p in registry.all(interface)]
     return PluginList(plugins=tuple(found), broken=dict(registry.broken))

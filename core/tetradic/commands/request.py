@@ -7,18 +7,18 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
-import numpy as np
 
 from tetradic.commands.declaration import PARTS, scoped
 from tetradic.commands.search_options import SearchOptions
 from tetradic.data.facts import TrueGraph
 from tetradic.data.preparation import announced, inspect, prepare
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import split_name
-from tetradic.data.table import Table
+from tetradic.data.table import ROW_LABELS, Table, complete_rows
 from tetradic.errors import InputError, listed, near_misses
 from tetradic.graph.knowledge import Background, Knowledge, Statement
+from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import TAIL, Graph
+from tetradic.graph.validation import forbidden_edge, missing_edge
 from tetradic.inputs import Source
 from tetradic.interfaces import Plugin, Score, Search
 from tetradic.io.reading import merged, read_each
@@ -120,13 +120,21 @@ class Request:
         """Replace the data by some that are already typed and checked."""
         self.inputs, self._settled = attrs.evolve(self.inputs, data=data, **changes), data
 
-    def data(self, only: Collection[str] | None = None, discrete: Collection[str] = ()) -> Data:
-        """The data, typed and checked; if `only` is given, just those of the variables."""
+    def data(
+        self,
+        only: Collection[str] | None = None,
+        discrete: Collection[str] = (),
+        labels: Mapping[str, str | None] | None = None,
+    ) -> Data:
+        """The data, typed and checked; if `only` is given, just those of the variables.
+
+        `labels` names the columns that give the rows' "groups", "units" and "time".
+        """
         if (data := self._settled) is not None:
             return data.select([name for name in data.names if only is None or name in only])
         if self.inputs.data is None:
             raise InputError("there are no data. Give a table or a covariance matrix.")
-        found = inspect(self.inputs.data, self.take(ReadOptions), only, discrete)
+        found = inspect(self.inputs.data, self.take(ReadOptions), only, discrete, labels)
         self._aside = found.aside
         return announced(found)
 
@@ -145,11 +153,12 @@ class Request:
             graph = collapsed(model)
         known = {*data.names, *graph.latents} - graph.origin.presumed.difference(data.names)
         absent = [name for name in graph.nodes if name not in known]
+        lags = Lags.named(absent, data.names)
         for name in absent:
-            if (base := split_name(name)[0]) != name and base in data.names:
+            if name in lags.past:
                 raise InputError(
-                    f"'{name}' is a lag of '{base}', and this command takes no time series. "
-                    "Use build --lags, check, estimate or effect.",
+                    f"'{name}' is a lag of '{lags.series(name)}', and this command takes no "
+                    "time series. Use build --lags, check, estimate or effect.",
                     graph.origin.lines.get((name,), ""),
                 )
             _refuse_misspelling(name, graph, data.names)
@@ -162,23 +171,18 @@ class Request:
         graph = self.graph()
         if self.inputs.knowledge is None:
             return graph
-        known, edges = self.knowledge(graph.nodes), set(graph.edges)
-        for edge in graph.edges:
-            if (
-                edge.connector == "-->"
-                and known.forbidden[graph.index[edge.a], graph.index[edge.b]]
-            ):
-                message = f"this rules out the graph's edge {edge}. Change one of the two."
-                raise InputError(message, known.cite(edge.a, edge.b))
-        if graph.kind == "pattern" and graph.marks.max(axis=0)[0] == TAIL:
+        known = self.knowledge(graph.nodes)
+        if edge := forbidden_edge(graph, known):
+            message = f"this rules out the graph's edge {edge}. Change one of the two."
+            raise InputError(message, known.cite(edge.a, edge.b))
+        if graph.apparent_kind == "pattern" and (graph.marks[:, 0] == TAIL).all():
             from tetradic.graph.equivalence.members import pattern_under
 
             directed = pattern_under(graph, known).to_graph(graph.nodes, latents=graph.latents)
             return graph if directed == graph else directed
-        for a, b in ((graph.nodes[i], graph.nodes[j]) for i, j in np.argwhere(known.required)):
-            if graph.kind != "poipg" and (a, "-->", b) not in edges:
-                message = f"this requires {a} --> {b}, which the graph lacks. Change either."
-                raise InputError(message, known.cite(a, b))
+        if graph.kind != "poipg" and (edge := missing_edge(graph, known)):
+            message = f"this requires {edge}, which the graph lacks. Change either."
+            raise InputError(message, known.cite(edge.a, edge.b))
         return graph
 
     def true_graph(self) -> Data:
@@ -271,7 +275,17 @@ class Request:
 
 
 def suited(data: Data, plugin: Plugin) -> Data:
-    """The data in a form that the plugin accepts. Codes count as numbers where those are needed."""
+    """The data as the plugin accepts and needs them, or an error that says what they lack."""
+    data = _accepted(data, plugin)
+    for label, option in ROW_LABELS.items():
+        if label in plugin.needs and getattr(data, label, None) is None:
+            what = f"the {plugin.kind} '{plugin.name}'"
+            raise InputError(f"{what} needs the rows' {label}. Name their column with --{option}.")
+    return complete_rows(data) if "complete" in plugin.needs and isinstance(data, Table) else data
+
+
+def _accepted(data: Data, plugin: Plugin) -> Data:
+    """Codes count as numbers where those are needed."""
     if data.kind in plugin.accepts:
         return data
     if isinstance(data, Table) and "continuous" in plugin.accepts:

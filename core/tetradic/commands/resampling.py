@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 
 from tetradic.commands.stability import AlphaSweep, Bootstrap
-from tetradic.constraints.finding import Finding
 from tetradic.data import Data
 from tetradic.data.covariance import Covariance
 from tetradic.data.subsamples import Halver, halver, varying
@@ -44,7 +43,7 @@ def sweep_alphas(search: Search, problem: Problem, alphas: Sequence[float]) -> A
         raise InputError(f"the search '{search.name}' uses no significance level.")
     graphs, run = dict[float, Graph](), current()
     for alpha in sorted(set(alphas)):
-        graph = Finding.of(search.run(attrs.evolve(problem, alpha=alpha))).graph
+        graph = attrs.evolve(problem, alpha=alpha).solve(search).graph
         if not run.finished:
             run.warn(f"Stopped early: only {len(graphs)} significance levels were tried.")
             break
@@ -92,7 +91,7 @@ def graph_for(search: Search, problem: Problem, data: Table | Covariance) -> Gra
     """The search's graph for other data on the same variables. A constant one gets no edges."""
     usable = varying(data) if isinstance(data, Table) else data
     if usable.names == problem.names:
-        return Finding.of(search.run(attrs.evolve(problem, data=usable))).graph
+        return attrs.evolve(problem, data=usable).solve(search).graph
     if len(usable.names) < 2:
         return Graph(problem.names)
     kept = np.isin(problem.names, usable.names)
@@ -104,13 +103,11 @@ def graph_for(search: Search, problem: Problem, data: Table | Covariance) -> Gra
         required=known.required[block],
         no_common=known.no_common[block],
     )
-    found = search.run(attrs.evolve(problem, data=usable, knowledge=knowledge))
-    return Graph(problem.names, Finding.of(found).graph.edges)
+    found = attrs.evolve(problem, data=usable, knowledge=knowledge).solve(search)
+    return found.graph.evolve(nodes=problem.names)
 
 
 def _edges_for(search: Search, problem: Problem, data: Table | Covariance) -> list[int]:
     """Two columns and two marks for each edge."""
     graph = graph_for(search, problem, data)
-    if graph.nodes != problem.names:
-        graph = Graph(problem.names, graph.edges)
     return list(np.hstack([graph.pairs, graph.marks]).ravel().tolist())

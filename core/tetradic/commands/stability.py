@@ -1,4 +1,4 @@
-"""Summaries of many graphs on the same variables."""
+"""Edge stability: frequencies over resamples, and survival over significance levels."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property

@@ -9,42 +9,49 @@ from itertools import combinations
 import attrs
 
 from tetradic.commands.request import Request, requirements
-from tetradic.data.preparation import prepare
+from tetradic.data.preparation import announced, inspect
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import Series, lags_of, split_name
+from tetradic.data.series import Series
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.knowledge import Knowledge
+from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import Edge, Graph, Origin
 from tetradic.options import as_names
+from tetradic.results import Result
 
 CASES_PER_CELL = 10
 """What a full table of the past needs."""
 
 
-def add_lags(request: Request, lags: int) -> None:
+def add_lags(request: Request, lags: int, group: str | None = None) -> None:
     """For a search: the lagged table, with time order added to the knowledge."""
     given, knowledge, only = request.inputs, request.inputs.knowledge or Knowledge(), None
     if given.data is not None and given.has_graph:
         graph = given.main_graph()
-        only = {split_name(name)[0] for name in graph.nodes}
-        if not any(split_name(name)[1] for name in graph.nodes):
+        only = series_of(graph)
+        if not Lags.named(graph.nodes):
             graph = request.graph()
         knowledge += Knowledge(statements=requirements(graph))
-    table = lagged_table(request, lags, only)
+    table = lagged_table(request, lags, only, group)
     request.inputs = attrs.evolve(given, knowledge=knowledge)
-    add_time_order(request, table.names)
+    add_time_order(request, table.names, table.lags)
     request.settle(table, graph=None, model=None)
 
 
-def add_time_order(request: Request, names: Collection[str]) -> None:
+def series_of(graph: Graph) -> set[str]:
+    """The series that a graph names, at any lag."""
+    return set(map(Lags.named(graph.nodes).series, graph.nodes))
+
+
+def add_time_order(request: Request, names: Collection[str], lags: Lags) -> None:
     """Make the knowledge about variables into knowledge about them and all their lags."""
     from tetradic.data.lagging import lagged_knowledge
 
-    given, bases = request.inputs, [name for name in names if not split_name(name)[1]]
+    given, bases = request.inputs, [name for name in names if name not in lags.past]
     unused = [name for name in getattr(given.data, "names", ()) if name not in bases]
-    knowledge = lagged_knowledge(given.knowledge or Knowledge(), bases, lags_of(names), unused)
+    knowledge = lagged_knowledge(given.knowledge or Knowledge(), bases, lags.depth, unused)
     request.inputs = attrs.evolve(given, knowledge=knowledge)
 
 
@@ -53,9 +60,7 @@ def graph_lags(request: Request) -> int:
     given = request.inputs
     if not given.has_graph or given.data is None:
         return 0
-    graph, columns = given.main_graph(), set(given.data.names)
-    parts = (split_name(name) for name in graph.nodes if name not in columns)
-    return max((lag for base, lag in parts if base in columns), default=0)
+    return Lags.named(given.main_graph().nodes, set(given.data.names)).depth
 
 
 def follow_lags(request: Request, tables: bool = False) -> None:
@@ -70,11 +75,11 @@ def follow_lags(request: Request, tables: bool = False) -> None:
 
     given = request.inputs
     graph = given.main_graph()
-    table = lagged_table(request, lags, {split_name(name)[0] for name in graph.nodes})
+    table = lagged_table(request, lags, series_of(graph))
     if given.kind not in ("graph", "bayes", "linear"):  # a specification says all for itself
         request.settle(table)
         return
-    past = [name for name in reversed(table.names) if split_name(name)[1]]
+    past = [name for name in reversed(table.names) if name in table.lags.past]
     cells = math.prod(len(levels or ()) for levels in table.select(past).levels)
     edges = list(graph.edges)
     if not tables or table.kind != "discrete" or given.kind == "linear":
@@ -92,29 +97,34 @@ def follow_lags(request: Request, tables: bool = False) -> None:
             "distribution is approximate. Give them as evidence, or use several --steps."
         )
     latents = set(graph.latents) - graph.origin.presumed
-    origin, poipg = Origin(graph.origin.lines), graph.hidden_poipg
+    origin, kind = Origin(graph.origin.lines), graph.stated if graph.stated == "poipg" else None
     notes = {pair: note for pair, note in graph.notes.items() if not pair <= {*past}}
     nodes = [*table.names, *graph.nodes]
-    graph = Graph(nodes, edges, latents, origin=origin, poipg=poipg, notes=notes)
+    graph = Graph(nodes, edges, latents, origin=origin, kind=kind, notes=notes)
     request.settle(table, graph=graph, model=None)
 
 
-def lagged_table(request: Request, lags: int, only: Collection[str] | None) -> Table:
+def lagged_table(
+    request: Request, lags: int, only: Collection[str] | None, group: str | None = None
+) -> Table:
     """The rows that have `lags` others before them, beside those others."""
     from tetradic.data.lagging import earlier_rows, shifted
 
     raw, series = request.inputs.data, request.take(Series)
     if not isinstance(raw, Sheet | Table):
         raise InputError("lags need a table with a row for each time step.")
-    if series == Series():  # a graph fresh from Build knows how its series were laid out
-        known = getattr(request.inputs.result, "settings", {})
-        series = Series(**{k: known[k] for k in ("unit", "time") if known.get(k) in raw.names})
-    reading, labels = request.take(ReadOptions), [v for v in (series.unit, series.time) if v]
-    rows = earlier_rows(raw, series, lags, as_names(reading.drop))
-    table = prepare(raw, attrs.evolve(reading, drop=[*as_names(reading.drop), *labels]), only)
+    if series == Series() and isinstance(given := request.inputs.result, Result):
+        _, unit, time = given.provenance  # a graph fresh from Build knows how its series lay
+        series = Series(**{k: v for k, v in (("unit", unit), ("time", time)) if v in raw.names})
+    request.run.provenance = request.run.provenance._replace(unit=series.unit, time=series.time)
+    reading, labels = request.take(ReadOptions), {"units": series.unit, "time": series.time}
+    rows = earlier_rows(
+        raw, attrs.evolve(series, unit=series.unit or group), lags, as_names(reading.drop)
+    )
+    table = announced(inspect(raw, reading, only, labels=labels | {"groups": group}))
     if not isinstance(table, Table) or table.weights is not None:
         raise InputError("counts and covariances have no order in time. Give the rows themselves.")
-    if taken := [name for name in table.names if split_name(name)[1]]:
+    if taken := list(Lags.named(table.names).past):
         raise InputError(f"'{taken[0]}' is named like a lagged variable. Rename it, or --drop it.")
     whole = rows[:, rows[-1] >= 0]
     if whole.shape[1] < 4:

@@ -87,10 +87,7 @@ class Skeleton:
         return Pools(nodes.searchsorted(np.arange(len(self.rank) + 1, dtype="i4")), neighbours)
 
     def pooled(self, pairs: Ints) -> Iterator[tuple[Ints, Pools]]:
-        """The pairs' numbers, in groups that share their pools.
-
-        A least separator holds only causes of the pair, so nothing later than both is in a pool.
-        """
+        """Group pairs by the neighbours that they may be conditioned on: none later than both."""
         knowledge = self.problem.knowledge
         if self._barred is not None or knowledge.empty:
             yield np.arange(len(pairs)), self.pools
@@ -164,6 +161,13 @@ def find_adjacencies(
     """Test neighbours given ever larger sets of their other neighbours.
 
     `excluded` marks the pairs that knowledge says are not adjacent; they are not tested.
+
+    Example:
+        >>> data = tetradic.Covariance("abc", [[1, 0.5, 0.25], [0.5, 1, 0.5], [0.25, 0.5, 1]], 500)
+        >>> test = tetradic.Registry().get(tetradic.IndependenceTest, "fisher-z")()
+        >>> problem = tetradic.Problem(data, {tetradic.IndependenceTest: test})
+        >>> find_adjacencies(problem).adjacent[0].tolist()
+        [False, True, False]
     """
     skeleton = Skeleton(problem, barred)
     if excluded is not None:

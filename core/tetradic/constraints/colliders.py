@@ -1,4 +1,4 @@
-"""Weighs the evidence that the middle of each unshielded triple is a collider."""
+"""Weighs each unshielded triple as a collider, by the highest p-values as in PC-Max."""
 
 import numpy as np
 

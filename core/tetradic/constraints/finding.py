@@ -24,8 +24,3 @@ class Finding:
     """Holds the set that separated each pair."""
     reasons: Mapping[tuple[int, int], str] = attrs.Factory(dict)
     """For a POIPG, and columns (a, b): why the edge between them has its mark at b."""
-
-    @classmethod
-    def of(cls, found: Graph | Finding) -> Finding:
-        """What a search returned, as a finding."""
-        return cls(found) if isinstance(found, Graph) else found

@@ -1,4 +1,4 @@
-"""Orients a skeleton as a valid POIPG, however the tests contradict each other."""
+"""Orients a skeleton as a valid POIPG (PAG), even where the tests contradict each other."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tetradic.arrays import Floats, Ints
+from tetradic.constraints.collider_conflicts import Latents, resolve_colliders
 from tetradic.constraints.colliders import gives_up_orienting
 from tetradic.constraints.finding import Finding
 from tetradic.graph.equivalence.dag_extension import Triple
@@ -97,8 +98,9 @@ class _Evidence:
     ) -> None:
         self._size, self._pairs, self._collides, self._rules = size, pairs, collides, rules
         self.rules = rules(collides)
-        nodes = unshielded_triples(size, pairs).nodes
-        weights = weigh(nodes)
+        self._unshielded = unshielded_triples(size, pairs)
+        nodes = self._unshielded.nodes
+        self._evidence = weights = weigh(nodes)
         order = np.argsort(-np.abs(weights), kind="stable")
         self.triples: list[list[int]] = nodes[order].tolist()
         self._weights: list[float] = weights[order].tolist()
@@ -113,23 +115,38 @@ class _Evidence:
         while True:
             mag, before = self._mag(known, heads), len(heads)
             for a, b in mag.inducing_paths():
-                heads |= dict.fromkeys(_loosened(mag, a, b, heads, known))
+                heads |= dict.fromkeys(_tail_to_flip(mag, a, b, heads, known))
             if len(heads) == before:
                 draft, contested = self._poipg(mag, known)
                 if known is None or not known.learn(draft):
                     return draft, contested
 
     def _mag(self, known: LatentKnowledge | None, heads: Collection[End]) -> AncestralDraft:
-        draft = _blank(self._size, self._pairs, known)
-        verdicts = _Verdicts(draft, known.no_common if known else ())
-        for (a, b), (mark, _) in known.marks.items() if known else ():
-            if mark == ARROW and (a, b) in verdicts.no_common:
-                verdicts.attempt([(b, a, TAIL)])
-        for a, b in heads:
-            verdicts.attempt([(a, b, ARROW)])
-        for (x, y, z), weight in zip(self.triples, self._weights, strict=True):
-            if not verdicts.accept(x, y, z, collider=weight > 0):
-                verdicts.accept(x, y, z, collider=weight <= 0)
+        """A maximal ancestral graph that fits the knowledge, these arrowheads and the evidence."""
+        size, pairs, rows = self._size, self._pairs, self._pairs.tolist()
+        no_common = known.no_common if known else set()
+        wanted = [
+            (b, a, TAIL)
+            for (a, b), (mark, _) in (known.marks.items() if known else ())
+            if mark == ARROW and (a, b) in no_common
+        ]
+        wanted += [(a, b, ARROW) for a, b in heads]
+        number = {(a, b): 2 * e + 1 for e, (a, b) in enumerate(rows if wanted else ())}
+        latents = Latents(
+            np.array([(a, b) in no_common for a, b in rows], bool),
+            known.tiers if known else np.full(size, np.nan),
+            [(number[a, b] if a < b else number[b, a] ^ 1, mark) for a, b, mark in wanted],
+        )
+        marks = (
+            np.full(pairs.shape, CIRCLE)
+            if known is None
+            else _blank(size, pairs, known).arrays()[1]
+        )
+        marks = resolve_colliders(size, pairs, self._unshielded, self._evidence, marks, latents)
+        draft = AncestralDraft(size, pairs, marks)
+        if known is not None:
+            known.enter(draft)
+
         rules = (*arrowhead_rules(self._collides), *(known.rules if known else ()))
         apply_rules(draft, rules, draft.permits)
         draft.complete(lambda triple: self._costs[triple])
@@ -165,50 +182,10 @@ class _Evidence:
         return draft, contested
 
 
-class _Verdicts:
-    """Accepts a triple's verdict if all that it implies, through earlier ones, can be had."""
-
-    def __init__(self, draft: AncestralDraft, no_common: Collection[End]) -> None:
-        self._draft, self.no_common = draft, no_common
-        self._onward: dict[End, list[int]] = {}
-        """For the end at y of (x, y): each z that does not collide with x there."""
-        draft.keep()
-
-    def accept(self, x: int, y: int, z: int, *, collider: bool) -> bool:
-        ends = self._draft.at[y]
-        if collider:
-            return ends[x] == ARROW == ends[z] or self.attempt([(x, y, ARROW), (z, y, ARROW)])
-        self._onward.setdefault((x, y), []).append(z)
-        self._onward.setdefault((z, y), []).append(x)
-        if ends[x] != ARROW != ends[z] or self.attempt([(z if ends[x] == ARROW else x, y, TAIL)]):
-            return True
-        self._onward[x, y].pop()
-        self._onward[z, y].pop()
-        return False
-
-    def attempt(self, pending: list[tuple[int, int, int]]) -> bool:
-        draft, at = self._draft, self._draft.at
-        while pending:
-            a, b, mark = pending.pop()
-            if at[b][a] == mark:
-                continue
-            if at[b][a] != CIRCLE or not draft.permits(a, b, mark):
-                draft.undo()
-                return False
-            draft.put(a, b, mark, ("evidence",))
-            if mark == TAIL:
-                a, b = b, a
-            pending += [(c, b, TAIL) for c in self._onward.get((a, b), ())]
-            if (a, b) in self.no_common:
-                pending.append((b, a, TAIL))
-        draft.keep()
-        return True
-
-
-def _loosened(
+def _tail_to_flip(
     mag: AncestralDraft, a: int, b: int, tried: Collection[End], known: LatentKnowledge | None
 ) -> list[End]:
-    """A tail to give up, so that a and b, which have no edge, can be separated."""
+    """Which tail to turn into an arrowhead, to break an inducing path between a and b."""
     at = mag.at
     tails = (
         (child, v)

@@ -1,4 +1,4 @@
-"""Asks a test about pairs of variables given the subsets of their pools, in batches."""
+"""Tests pairs of variables given subsets of their neighbours, in batches."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""An independence test bound to data, as searches see it."""
+"""The form in which searches use an independence test that is bound to data."""
 
 import time
 from abc import ABC, abstractmethod
@@ -87,7 +87,10 @@ class _Plain(Tester):
         p = np.asarray(self._pvalues(queries), np.float64)
         self.cost = max(self.cost / 8, (time.perf_counter() - start) / max(len(p), 1), 1e-9)
         if p.shape != (len(queries),) or not ((p >= 0) & (p <= 1 + 1e-9)).all():
-            raise InputError(f"the test '{self._name}' did not give a p-value for each query.")
+            raise InputError(
+                f"the test '{self._name}' did not give a p-value for each query. If it cannot "
+                'take gaps, it should declare needs = ("complete",).'
+            )
         return p
 
 

@@ -8,4 +8,4 @@ if TYPE_CHECKING:
     from tetradic.data.table import Table
 
 Data: TypeAlias = "Table | Covariance | Facts | TrueGraph"
-"""Each has `names`, `n`, `kind` and `select(names)`."""
+"""Each has `names`, `n`, `kind`, `lags` and `select(names)`."""

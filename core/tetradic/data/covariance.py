@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tetradic.arrays import Floats
-from tetradic.data.table import Table
+from tetradic.data.table import Table, complete_rows
 from tetradic.errors import InputError
-from tetradic.running import current
+from tetradic.graph.lags import Lags
 
 if TYPE_CHECKING:
     from tetradic.data import Data
@@ -22,6 +22,7 @@ class Covariance:
     """Covariances or correlations of named variables, from `n` cases."""
 
     kind = "covariance"
+    lags = Lags()
 
     def __init__(self, names: Sequence[str], matrix: ArrayLike, n: int, source: str = "") -> None:
         self.names = tuple(names)
@@ -77,10 +78,4 @@ def covariance_of(data: Data) -> Covariance:
         return data
     if not isinstance(data, Table):
         raise InputError("this method needs a table or a covariance matrix.")
-    if not data.complete:
-        whole = data.take(np.flatnonzero(data.whole_rows))
-        if whole.n < 4:
-            raise InputError(f"only {whole.n} rows are complete. Use --drop on columns with gaps.")
-        current().warn(f"Left out {data.n - whole.n} of {data.n} rows, which have missing values.")
-        data = whole
-    return _OfTable(data)
+    return _OfTable(complete_rows(data))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from tetradic.errors import InputError, unknown
+from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import Graph
 
 Fact = tuple[frozenset[str], frozenset[str]]
@@ -14,6 +15,7 @@ class Facts:
     """Every conditional independence among some variables, each as `(x, y, given)`."""
 
     kind = "facts"
+    lags = Lags()
     n = 0
 
     def __init__(
@@ -47,8 +49,9 @@ class TrueGraph:
 
     graph: Graph
     names: tuple[str, ...]
+    lags: Lags = Lags()
     kind = "graph"
     n = 0
 
     def select(self, names: Sequence[str]) -> "TrueGraph":
-        return TrueGraph(self.graph, tuple(names))
+        return TrueGraph(self.graph, tuple(names), self.lags.among(names))

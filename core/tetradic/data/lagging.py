@@ -1,18 +1,19 @@
 """A time series as a table with columns for its own past, and the knowledge that goes with it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import attrs
 import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.data.checks.row_order import refuse_disorder, warn_of_units
-from tetradic.data.labels import cleaned
-from tetradic.data.series import Series, lagged_name, split_name
-from tetradic.data.sheet import Coded, Sheet
-from tetradic.data.table import Table
-from tetradic.errors import InputError, unknown
+from tetradic.data.row_labels import sort_keys
+from tetradic.data.series import Series
+from tetradic.data.sheet import Sheet
+from tetradic.data.table import ROW_LABELS, Table
+from tetradic.errors import InputError
 from tetradic.graph.knowledge import Knowledge, Statement
+from tetradic.graph.lags import Lags, lagged_name
 from tetradic.running import current
 
 MOST_CELLS = 2**28
@@ -28,8 +29,8 @@ def earlier_rows(
         raise InputError("counts have no order in time. Give the rows themselves.")
     if lags >= sheet.rows or (lags + 1) * sheet.rows * len(sheet.names) > MOST_CELLS:
         raise InputError(f"{lags} lags are too many for {sheet.rows} rows. Ask for fewer.")
-    unit = np.zeros(sheet.rows) if series.unit is None else _keys(sheet, series.unit, _any_order)
-    time = unit if series.time is None else _keys(sheet, series.time, _time_order)
+    unit = np.zeros(sheet.rows) if series.unit is None else sort_keys(sheet, series.unit)
+    time = unit if series.time is None else sort_keys(sheet, series.time, in_time=True)
     order = np.lexsort((time, unit))
     follows = np.diff(unit[order]) == 0
     if series.time is not None:
@@ -45,33 +46,6 @@ def earlier_rows(
     for _ in range(lags):
         rows.append(before[rows[-1]])
     return np.array(rows)
-
-
-def _keys(sheet: Sheet, name: str, ordering: Callable[[list[str]], Floats]) -> Floats:
-    """A column as numbers to sort by."""
-    if name not in sheet.names:
-        raise unknown("column", name, sheet.names)
-    column = sheet.column(name)
-    if isinstance(column, Coded):
-        labels, codes = cleaned(column, [], declared=False)
-        try:
-            column = np.append(ordering(list(map(str, labels))), np.nan)[codes]
-        except ValueError:
-            raise InputError(f"'{name}' must hold numbers, or dates like 2024-01-31.") from None
-    if (gaps := np.isnan(column)).any():
-        raise sheet.error("the row has no place in a series. Fill this in.", name, gaps.argmax())
-    return column
-
-
-def _any_order(labels: list[str]) -> Floats:
-    return np.argsort(np.argsort(labels)).astype(np.float64)
-
-
-def _time_order(labels: list[str]) -> Floats:
-    try:
-        return np.array(labels, np.float64)
-    except ValueError:
-        return np.array(labels, "datetime64[us]").astype(np.float64)
 
 
 def _consecutive(gaps: Floats, same_unit: Bools, order: Ints, name: str) -> Bools:
@@ -93,8 +67,11 @@ def shifted(table: Table, rows: Ints) -> Table:
     numbers = np.vstack([table.numbers, np.full((1, table.numbers.shape[1]), np.nan)])
     codes = np.hstack([table.codes, np.full((len(table.codes), 1), -1, np.int16)])
     lags = range(len(rows))
+    labels = {key: x.take(rows[0]) for key in ROW_LABELS if (x := getattr(table, key)) is not None}
     return attrs.evolve(
         table,
+        **labels,
+        lags=Lags.of(table.names, len(rows) - 1),
         names=tuple(lagged_name(name, lag) for lag in lags for name in table.names),
         levels=table.levels * len(rows),
         numbers=np.hstack([numbers[taken] for taken in rows]),
@@ -118,7 +95,7 @@ def lagged_knowledge(
         )
         for lag in slices
     ]
-    direct = [s for s in knowledge.statements if any(split_name(v)[1] for v in s.names)]
+    direct = [s for s in knowledge.statements if Lags.named(s.names)]
     if tiered := [s for s in direct if s.command.endswith("temporal")]:
         raise InputError(
             "lagged variables already have their tiers. Leave them out.", tiered[0].where

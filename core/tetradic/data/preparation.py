@@ -1,19 +1,20 @@
-"""The one path from what was read to data that an analysis can trust."""
+"""Selects, types and checks the data. Every command's data pass through here."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import attrs
 import numpy as np
 
-from tetradic.data.checks import collinearity as relations
-from tetradic.data.checks import matrices
+from tetradic.data.checks import collinearity, matrices
 from tetradic.data.checks.missing_codes import missing_code_advice
 from tetradic.data.checks.remarks import Remark, flag
 from tetradic.data.covariance import Covariance
 from tetradic.data.read_options import ReadOptions
+from tetradic.data.row_labels import row_labels
 from tetradic.data.selection import Selection, select
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Level, Table
@@ -95,12 +96,15 @@ def inspect(
     reading: ReadOptions,
     only: Collection[str] | None = None,
     discrete: Collection[str] = (),
+    labels: Mapping[str, str | None] | None = None,
 ) -> Inspection:
-    """As `prepare`, returning what it found."""
+    """As `prepare`, returning what it found. `labels` maps any of `ROW_LABELS` to its column."""
     raw = getattr(raw, "table", raw)
     source = getattr(raw, "source", "")
     notices = [Remark("notice", "reading", (), note) for note in getattr(raw, "notes", ())]
-    selection = select(raw.names, reading, only, discrete, source)
+    selection = select(raw.names, reading, only, discrete, source, labels)
+    if selection.labels and not isinstance(raw, Sheet | Table):
+        raise InputError("groups, units and times need rows of data. Give a table.", source)
     if len(selection.names) > MOST_VARIABLES:
         raise InputError(
             f"there are {len(selection.names):,} variables, and the limit is {MOST_VARIABLES:,}. "
@@ -122,7 +126,9 @@ def _checked(
     raw: Data | Sheet, reading: ReadOptions, selection: Selection, source: str
 ) -> tuple[Data, dict[str, str]]:
     if isinstance(raw, Table):
-        if not (selection.types or selection.weights or reading.missing or reading.n):
+        if not (
+            selection.types or selection.weights or selection.labels or reading.missing or reading.n
+        ):
             return _checked_table(raw.select(selection.names), {}, selection, None)
         raw = Sheet.of_table(raw)
     if isinstance(raw, Sheet):
@@ -132,7 +138,12 @@ def _checked(
                 raw.rows if inference.sheet.weights is None else int(inference.sheet.weights.sum())
             )
             _refuse_few(cases, source)
-            return _checked_table(inference.table(), inference.aside, selection, inference.sheet)
+            labels: dict[str, Any] = {
+                key: row_labels(inference.sheet, name, key == "time")
+                for key, name in selection.labels.items()
+            }
+            table = attrs.evolve(inference.table(), **labels)
+            return _checked_table(table, inference.aside, selection, inference.sheet)
         raw = matrix
     if reading.weights or {"discrete", "ordinal"}.intersection(selection.types.values()):
         raise InputError("categories and --weights need rows of data. Give a table.", source)
@@ -166,7 +177,7 @@ def _checked_table(
     if sheet is not None and table.weights is None:
         _refuse_unweighted_counts(table, selection, source)
     with sparing(table.rows * len(table.names) ** 2):
-        relations.refuse(relations.in_table(table), source)
+        collinearity.refuse(collinearity.in_table(table), source)
     return table, aside
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 import attrs
@@ -26,6 +26,8 @@ class Selection:
     named: set[str]
     """Those that the user or a model names, which are never set aside."""
     weights: str | None
+    labels: dict[str, str]
+    """The columns that give the rows' groups, units and time."""
 
 
 def select(
@@ -34,6 +36,7 @@ def select(
     only: Collection[str] | None,
     discrete: Collection[str],
     source: str,
+    labels: Mapping[str, str | None] | None = None,
 ) -> Selection:
     known = set(names)
     if len(known) < len(names):
@@ -69,12 +72,13 @@ def select(
         weights = CELL_COUNT
     if weights is not None and weights not in known:
         raise unknown("variable", weights, names, source)
-    wanted.difference_update([*dropped, weights])
+    labelling = {key: name for key, name in (labels or {}).items() if name is not None}
+    wanted.difference_update([*dropped, weights, *labelling.values()])
     if only is not None:
         wanted.intersection_update(only)
     named = {*keep, *literal, *discrete, *(only or ())} & wanted
     chosen = [name for name in names if name in wanted]
-    return Selection(chosen, types | literal, orders, named, weights)
+    return Selection(chosen, types | literal, orders, named, weights, labelling)
 
 
 def matches(patterns: Sequence[str], names: Sequence[str], source: str = "") -> list[str]:

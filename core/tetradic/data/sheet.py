@@ -1,4 +1,4 @@
-"""Columns as they were read, before their types are settled."""
+"""A raw table: columns as they were read, before their types are inferred."""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
 """Rows of data whose columns have been typed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -10,9 +11,26 @@ from numpy.typing import NDArray
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.data.checks.remarks import flag
 from tetradic.errors import InputError, listed
+from tetradic.graph.lags import Lags
 from tetradic.running import current
 
 Level = str | int | float | bool
+
+ROW_LABELS = {"groups": "group", "units": "unit", "time": "time"}
+"""The fields of a table that label its rows, each with the option that names its column."""
+
+
+class RowLabels(NamedTuple):
+    """A column that is no variable, and says how rows belong together."""
+
+    name: str
+    levels: tuple[Level, ...]
+    """Its distinct values, in rising order."""
+    codes: Ints
+    """Each row's position among them."""
+
+    def take(self, rows: Ints) -> "RowLabels":
+        return self._replace(codes=self.codes[rows])
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -34,6 +52,13 @@ class Table:
     """If set, `as_continuous` warns that this method takes unordered codes as numbers."""
     categories: Mapping[str, tuple[Level, ...]] = attrs.Factory(dict)
     """Of the text variables that have become codes, or indicators with the baseline first."""
+    groups: RowLabels | None = None
+    """The sample that each row is from, such as an experiment or a site."""
+    units: RowLabels | None = None
+    """Rows that belong together, such as one subject's."""
+    time: RowLabels | None = None
+    lags: Lags = Lags()
+    """Which variables are earlier values of others."""
 
     @classmethod
     def continuous(cls, names: Sequence[str], numbers: Floats) -> "Table":
@@ -130,10 +155,15 @@ class Table:
                 )
         if self.used_by and (coded := listed(self.nominal)):
             current().warn(f"'{self.used_by}' takes these categories' codes as numbers: {coded}.")
-        numbers = Table.continuous(self.names, self.values)
+        numbers = self.with_numbers(self.names, self.values)
+        return attrs.evolve(numbers, categories={**self.categories, **self.worded})
+
+    def with_numbers(self, names: Sequence[str], numbers: Floats) -> "Table":
+        """The same cases, measured on other variables that are all continuous."""
         return attrs.evolve(
-            numbers, weights=self.weights, categories={**self.categories, **self.worded}
-        )
+            Table.continuous(names, numbers), weights=self.weights, groups=self.groups,
+            units=self.units, time=self.time, lags=self.lags.among(names),
+        )  # fmt: skip
 
     def select(self, names: Sequence[str]) -> "Table":
         """These variables, in this order."""
@@ -149,13 +179,28 @@ class Table:
             numbers=self.numbers[:, self.places[chosen[~discrete]]],
             codes=self.codes[self.places[chosen[discrete]]],
             ordinal=self.ordinal.intersection(names),
+            lags=self.lags.among(names),
         )
 
     def take(self, rows: Ints) -> "Table":
         """These rows."""
         weights = None if self.weights is None else self.weights[rows]
         codes = self.codes.take(rows, axis=1)
-        return attrs.evolve(self, numbers=self.numbers[rows], codes=codes, weights=weights)
+        labels = {key: x.take(rows) for key in ROW_LABELS if (x := getattr(self, key)) is not None}
+        return attrs.evolve(
+            self, numbers=self.numbers[rows], codes=codes, weights=weights, **labels
+        )
+
+    def samples(self) -> Iterator[tuple[Level | None, "Table"]]:
+        """Each group's label and rows. Without groups, the whole table under None."""
+        if self.groups is None:
+            yield None, self
+            return
+        order = np.argsort(self.groups.codes, kind="stable")
+        ends = np.bincount(self.groups.codes, minlength=len(self.groups.levels)).cumsum()
+        for label, rows in zip(self.groups.levels, np.split(order, ends[:-1]), strict=True):
+            if len(rows):
+                yield label, self.take(rows)
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats, Floats]:
@@ -172,6 +217,17 @@ class Table:
         correlation = centred.T @ centred
         np.fill_diagonal(correlation, 1)
         return means, lengths / np.sqrt(self.n - 1), correlation
+
+
+def complete_rows(table: Table) -> Table:
+    """The rows without gaps, with a warning if there are others."""
+    if table.complete:
+        return table
+    whole = table.take(np.flatnonzero(table.whole_rows))
+    if whole.n < 4:
+        raise InputError(f"only {whole.n} rows are complete. Use --drop on columns with gaps.")
+    current().warn(f"Left out {table.n - whole.n} of {table.n} rows, which have missing values.")
+    return whole
 
 
 def _numeric(levels: Sequence[Level]) -> bool:

@@ -1,4 +1,4 @@
-"""Settles the type of each column, and finds the columns that are no variables at all."""
+"""Infers each column's type, and sets aside IDs, dates and free text."""
 
 import re
 from typing import Any
@@ -27,7 +27,7 @@ _CHUNK = 1 << 16  # cells converted at a time, so that they stay in cache
 
 
 class TypeInference:
-    """Makes a table of a sheet. If `choosy`, what it leaves out is in `aside`, with the reason."""
+    """Types a raw table. If `choosy`, columns that are no variables go to `aside`, with why."""
 
     def __init__(
         self, sheet: Sheet, reading: ReadOptions, selection: Selection, choosy: bool

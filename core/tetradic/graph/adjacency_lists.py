@@ -1,4 +1,4 @@
-"""Who is whose parent, child and neighbour in a graph, by node number."""
+"""A graph's adjacency lists by node number, its topological order and its paths."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class AdjacencyLists:
-    """Each list is in rising order. Only an edge `-->` makes a parent."""
+    """Parents, children and neighbours, each in rising order. Only `-->` makes a parent."""
 
     def __init__(self, graph: Graph) -> None:
         self._names, self._lines = graph.nodes, graph.origin.lines
@@ -46,6 +46,11 @@ class AdjacencyLists:
     def siblings(self) -> list[list[int]]:
         """Those joined by `<->`."""
         return self._lists((a, b) for a, b, at_a, at_b in self._ends() if at_a == at_b == ARROW)
+
+    @cached_property
+    def pointing_in(self) -> list[list[int]]:
+        """Those joined by an edge with an arrowhead at the node itself."""
+        return self._lists((a, b) for a, b, at_a, _ in self._ends() if at_a == ARROW)
 
     @cached_property
     def possible_children(self) -> list[list[int]]:

@@ -113,7 +113,7 @@ class Knowledge:
 
 
 class _Ledger:
-    """Plays statements in order, remembering enough to name the line of a contradiction."""
+    """Applies statements in order, keeping each one's place so that a contradiction can cite it."""
 
     def __init__(self, names: list[str]) -> None:
         self.names = names

@@ -1,9 +1,9 @@
-"""The one graph type: DAGs, cyclic graphs, patterns and POIPGs."""
+"""The one graph type: DAGs, cyclic and ancestral graphs, patterns (CPDAGs) and POIPGs (PAGs)."""
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -11,6 +11,8 @@ import numpy as np
 from tetradic.arrays import Ints
 from tetradic.errors import InputError, unknown
 from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
+from tetradic.graph.classes import CLASSES, Kind
+from tetradic.graph.lags import Lags
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
 from tetradic.graph.traversal import reach
 
@@ -54,6 +56,11 @@ class Graph:
     """An immutable mixed graph. A pair may have several edges, as in `a --> b` with `a <-> b`.
 
     An edge is `(a, connector, b)`, or `(cause, effect)`. Nodes that edges name need no listing.
+
+    Example:
+        >>> graph = tetradic.Graph(edges=[("rain", "flood"), ("flood", "<->", "damage")])
+        >>> graph.kind, graph.parents("flood")
+        ('mixed', ('rain',))
     """
 
     nodes: tuple[str, ...]
@@ -64,6 +71,10 @@ class Graph:
     """The marks at those ends."""
     notes: Notes
     """One of `NOTES` for each pair whose direction is doubtful. Equality ignores them."""
+    stated: Kind | None
+    """The class that it says it is of, if it says."""
+    reasons: Notes
+    """What directs the edge of each pair, where a search or a file says."""
 
     def __init__(
         self,
@@ -73,11 +84,13 @@ class Graph:
         coefficients: Mapping[tuple[str, str], float] | None = None,
         origin: Origin | None = None,
         *,
-        poipg: bool = False,
+        kind: Kind | None = None,
+        directed_by: Mapping[Any, str] | None = None,
         notes: Notes | None = None,
     ) -> None:
-        """`poipg` says that it is one, for when no circle shows that."""
-        self._poipg, self.notes = poipg, dict(notes or {})
+        """`kind` states its class. `directed_by` gives, for some pairs, what directs their edge."""
+        self.stated, self.notes = kind, dict(notes or {})
+        self.reasons = {frozenset(pair): why for pair, why in (directed_by or {}).items()}
         index = {name: i for i, name in enumerate(dict.fromkeys(nodes))}
         self.coefficients = dict(coefficients or {})
         self.origin = origin or Origin()
@@ -97,6 +110,7 @@ class Graph:
         self.latents = tuple(name for name in self.nodes if name in hidden)
         table = np.array(list(rows), np.int64).reshape(-1, 4)
         self._store(table[:, :2], table[:, 2:])
+        self._check_class()
 
     @classmethod
     def from_arrays(
@@ -106,14 +120,14 @@ class Graph:
         marks: Ints | None = None,
         latents: Iterable[str] = (),
         *,
-        poipg: bool = False,
+        kind: Kind | None = None,
     ) -> "Graph":
         """A graph from distinct edges by node number. Without marks, pairs are cause and effect."""
-        graph = cls(nodes, latents=latents, poipg=poipg)
+        graph = cls(nodes, latents=latents)
         pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
         marks = np.tile([TAIL, ARROW], (len(pairs), 1)) if marks is None else marks
         graph._store(pairs, np.asarray(marks).reshape(-1, 2))
-        return graph
+        return graph.with_kind(kind) if kind else graph
 
     def _store(self, pairs: Ints, marks: Ints) -> None:
         (a, b), (at_a, at_b) = pairs.T, marks.T
@@ -122,6 +136,26 @@ class Graph:
         marks = np.where(mirrored, marks[:, ::-1], marks)
         order = np.lexsort((*marks.T, pairs[:, 0], np.maximum(a, b), np.minimum(a, b)))
         self.pairs, self.marks = pairs[order], marks[order].astype(np.int8)
+
+    def _check_class(self) -> None:
+        if self.stated is None:
+            return
+        if self.stated not in CLASSES:
+            raise unknown("class of graph", self.stated, CLASSES)
+        own = CLASSES[self.stated]
+        fits = np.zeros((4, 4), bool)
+        fits[tuple(zip(*map(CONNECTORS.__getitem__, own.connectors), strict=True))] = True
+        if len(odd := np.flatnonzero(~fits[tuple(self.marks.T)])):
+            edge = self.edges[odd[0]]
+            where = self.origin.lines.get((edge.a, edge.b), "")
+            raise InputError(f"no {own.title} has the edge {edge}. Change it, or the kind.", where)
+        if self.stated in ("dag", "ancestral"):
+            self.causal_order()
+        for a, connector, b in self.edges if self.stated == "ancestral" else ():
+            if connector == "<->" and (a in self.ancestors(b) or b in self.ancestors(a)):
+                raise InputError(
+                    f"in an ancestral graph, neither end of {a} <-> {b} causes the other."
+                )
 
     @cached_property
     def edges(self) -> tuple[Edge, ...]:
@@ -147,10 +181,51 @@ class Graph:
         hidden = set(self.latents)
         return tuple(name for name in self.nodes if name not in hidden)
 
+    def evolve(self, **changes: Any) -> "Graph":
+        """The same graph, but for these arguments of the constructor."""
+        parts: dict[str, Any] = {
+            "nodes": self.nodes, "edges": self.edges, "latents": self.latents,
+            "coefficients": self.coefficients, "origin": self.origin, "kind": self.stated,
+            "directed_by": self.reasons, "notes": self.notes,
+        }  # fmt: skip
+        return Graph(**parts | changes)
+
     def with_latents(self, latents: Iterable[str]) -> "Graph":
-        origin = Origin(self.origin.lines)
-        parts = (self.nodes, self.edges, latents, self.coefficients, origin)
-        return Graph(*parts, poipg=self._poipg, notes=self.notes)
+        hidden = tuple(latents)
+        lapses = hidden and self.stated == "pattern"  # its marks then say what it is
+        origin, kind = Origin(self.origin.lines), None if lapses else self.stated
+        return self.evolve(latents=hidden, origin=origin, kind=kind)
+
+    def with_kind(self, kind: Kind) -> "Graph":
+        """The same graph, stating this class. It is an InputError if its edges do not fit that."""
+        graph = copy.copy(self)
+        graph.stated = kind
+        graph._check_class()
+        return graph
+
+    def with_reasons(self, reason: str, edges: Iterable[Sequence[str]]) -> "Graph":
+        """The same graph, saying that this directs these edges."""
+        graph = copy.copy(self)
+        graph.reasons = {
+            **self.reasons,
+            **{frozenset((edge[0], edge[-1])): reason for edge in edges},
+        }
+        return graph
+
+    def directed_by(self, a: str, b: str) -> str | None:
+        """What directs the edge between two variables; None if it has no arrowhead, or none says.
+
+        Unless a search gave its own reason, such as "knowledge", an equivalence class has
+        "collider" for the edges of unshielded colliders, and "rule" for what follows from those.
+        """
+        if (reason := self.reasons.get(frozenset((a, b)))) or self.kind not in ("pattern", "poipg"):
+            return reason
+        x, y, lists = self.number(a), self.number(b), self.lists
+        heads = [(v, w) for v, w in ((x, y), (y, x)) if v in lists.pointing_in[w]]
+        for v, w in heads:
+            if any(u != v and u not in lists.neighbours[v] for u in lists.pointing_in[w]):
+                return "collider"
+        return "rule" if heads else None
 
     def with_notes(self, note: str, edges: Iterable[Sequence[str]]) -> "Graph":
         """The same graph, with this note on these edges."""
@@ -177,10 +252,15 @@ class Graph:
 
         return Separation(self)
 
+    @property
+    def kind(self) -> Kind:
+        """The class that it states, or else the one that its marks show."""
+        return self.stated or self.apparent_kind
+
     @cached_property
-    def kind(self) -> Literal["dag", "mixed", "cyclic", "pattern", "poipg"]:
+    def apparent_kind(self) -> Kind:
         """A POIPG has circles, a pattern `---`, and a mixed graph `<->` but no directed cycle."""
-        if self.hidden_poipg or (self.marks == CIRCLE).any():
+        if (self.marks == CIRCLE).any():
             return "poipg"
         if (self.marks[:, 1] == TAIL).any():
             return "pattern"
@@ -189,9 +269,22 @@ class Graph:
         return "mixed" if (self.marks[:, 0] == ARROW).any() else "dag"
 
     @property
-    def hidden_poipg(self) -> bool:
-        """Whether it is a POIPG that its marks would pass off as a DAG, so that files must say."""
-        return self._poipg and len(self.marks) > 0 and not (self.marks == CIRCLE).any()
+    def unmarked_kind(self) -> Kind | None:
+        """The class that it states, if a file has to say so because the marks do not.
+
+        Marks never show that a DAG is meant as one, and not as a fully directed pattern.
+        """
+        return (
+            self.stated
+            if self.stated in ("dag", None) or self.stated != self.apparent_kind
+            else None
+        )
+
+    @cached_property
+    def lags(self) -> Lags:
+        """Its lagged variables, if it is a dynamic graph: one that has their present values too."""
+        lags = Lags.named(self.nodes)
+        return lags if all(series in self.index for series, _ in lags.past.values()) else Lags()
 
     def _named(self, numbers: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.nodes[v] for v in numbers)
@@ -290,8 +383,18 @@ class Graph:
 
     def to_dict(self) -> dict[str, Any]:
         edges = [list(edge) for edge in self.edges]
-        kind = {"kind": "poipg"} if self.hidden_poipg else {}
-        return {"nodes": list(self.nodes), "latents": list(self.latents), "edges": edges, **kind}
+        parts: dict[str, Any] = {
+            "nodes": list(self.nodes),
+            "latents": list(self.latents),
+            "edges": edges,
+        }
+        reasons = [
+            [a, b, self.reasons[pair]]
+            for a, _, b in (self.edges if self.reasons else ())
+            if (pair := frozenset((a, b))) in self.reasons
+        ]
+        extras = {"kind": self.unmarked_kind, "directed_by": reasons}
+        return parts | {key: value for key, value in extras.items() if value}
 
     def essence(self) -> tuple[object, ...]:
         """What a checkpoint's fingerprint covers: not where it was read from."""

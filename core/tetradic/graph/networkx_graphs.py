@@ -5,13 +5,14 @@ from typing import Any
 import networkx as nx
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import CLASSES
 from tetradic.graph.mixed import Graph
 
 
 def to_networkx(graph: Graph) -> Any:
     ends = [(a, b) for a, _, b in graph.edges]
     converted: Any = nx.DiGraph() if len(set(ends)) == len(ends) else nx.MultiDiGraph()
-    converted.graph["poipg"] = graph.kind == "poipg"
+    converted.graph |= {"poipg": graph.kind == "poipg", "kind": graph.stated}
     latents = set(graph.latents)
     converted.add_nodes_from((name, {"latent": name in latents}) for name in graph.nodes)
     for a, connector, b in graph.edges:
@@ -32,5 +33,7 @@ def from_networkx(source: Any) -> Graph:
         if edges[-1][1] == "-->" and "weight" in about:
             coefficients[names[a], names[b]] = float(about["weight"])
     latents = [names[node] for node, latent in source.nodes(data="latent") if latent]
-    poipg = bool(source.graph.get("poipg"))
-    return Graph(names.values(), edges, latents, coefficients, poipg=poipg)
+    kind: Any = "poipg" if source.graph.get("poipg") else source.graph.get("kind")
+    return Graph(
+        names.values(), edges, latents, coefficients, kind=kind if kind in CLASSES else None
+    )

@@ -20,7 +20,7 @@ Reason = tuple[str, *tuple[int, ...]]
 
 
 class Draft:
-    """A graph by node number while it is being oriented, with one edge a pair at most."""
+    """A partly oriented graph by node number, which rules change in place. One edge a pair."""
 
     def __init__(self, size: int, pairs: Ints, marks: Ints, *, latents: bool) -> None:
         self.latents = latents
@@ -84,7 +84,9 @@ class Draft:
         if not self.latents:
             marks[marks == CIRCLE] = TAIL
         pairs = pairs if columns is None else columns[pairs]
-        return Graph.from_arrays(names, pairs, marks, latents, poipg=self.latents)
+        return Graph.from_arrays(
+            names, pairs, marks, latents, kind="poipg" if self.latents else None
+        )
 
 
 Conclusion = tuple[int, str, *tuple[int, ...]]
@@ -94,7 +96,7 @@ Rule = Callable[[Draft, int, int], Conclusion | None]
 
 
 def away_from_collider(draft: Draft, a: int, b: int) -> Conclusion | None:
-    """Given c *-> b o-* a, with a and c not adjacent, conclude b --> a."""
+    """Meek's and Zhang's rule 1. Given c *-> b o-* a, with a and c not adjacent, b --> a."""
     for c, mark in draft.at[b].items():
         if mark == ARROW and c not in draft.at[a]:
             return TAIL, "{} points into {}, which is no collider between it and {}", c, b, a
@@ -102,7 +104,7 @@ def away_from_collider(draft: Draft, a: int, b: int) -> Conclusion | None:
 
 
 def away_from_cycle(draft: Draft, a: int, b: int) -> Conclusion | None:
-    """Given a --> c *-> b or a *-> c --> b, conclude a *-> b."""
+    """Rule 2. Given a --> c *-> b or a *-> c --> b, conclude a *-> b."""
     at = draft.at
     for c, mark in at[b].items():
         if mark == ARROW and at[c].get(a) == ARROW and TAIL in (at[a][c], at[c][b]):
@@ -111,7 +113,7 @@ def away_from_cycle(draft: Draft, a: int, b: int) -> Conclusion | None:
 
 
 def double_triangle(draft: Draft, a: int, b: int) -> Conclusion | None:
-    """Given c *-> b <-* d and c *-o a o-* d, with c and d not adjacent, conclude a *-> b."""
+    """Rule 3. Given c *-> b <-* d and c *-o a o-* d, with c and d not adjacent, a *-> b."""
     at = draft.at
     flanks = [c for c, mark in at[b].items() if mark == ARROW and at[a].get(c) == CIRCLE]
     for c, d in combinations(flanks, 2):
@@ -121,7 +123,7 @@ def double_triangle(draft: Draft, a: int, b: int) -> Conclusion | None:
 
 
 def chain_of_knowledge(draft: Draft, a: int, b: int) -> Conclusion | None:
-    """Given a --- c --> d --> b, with d adjacent to a and c not to b, conclude a --> b."""
+    """Meek's rule 4. Given a --- c --> d --> b, with d adjacent to a and c not to b, a --> b."""
     at = draft.at
     if ARROW not in at[b].values():
         return None

@@ -1,4 +1,4 @@
-"""Walks over lists of neighbours by node number. Large sets of nodes are the bits of an int."""
+"""Reachability, components and transitive closure. Large sets of nodes are the bits of an int."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ Steps = Sequence[Iterable[int]]
 
 
 def reach(starts: Iterable[T], steps: Callable[[T], Iterable[T]]) -> set[T]:
-    """The starts, and all that steps lead to from them."""
+    """The starting nodes, and every node that can be reached from them."""
     seen = set(starts)
     stack = list(seen)
     while stack:

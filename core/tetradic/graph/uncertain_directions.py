@@ -1,4 +1,4 @@
-"""Which of a graph's doubtful directions bear on an intervention."""
+"""Finds the arbitrary or contested directions on which an intervention's effect depends."""
 
 from collections.abc import Collection
 

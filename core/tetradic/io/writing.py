@@ -22,7 +22,15 @@ def write(
     to: str | Exporter | None = None,
     registry: Registry | None = None,
 ) -> None:
-    """Save a result, graph, model or data, in the format that the ending or `to` names."""
+    """Save a result, graph, model or data, in the format that the ending or `to` names.
+
+    Example:
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     tetradic.write(tetradic.Graph(edges=["ab"]), f"{folder}/graph.json")
+        ...     print(tetradic.read(f"{folder}/graph.json").graph)
+        a --> b
+    """
     from tetradic.io.reading import read
 
     if isinstance(source, Result):

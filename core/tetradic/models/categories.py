@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-import attrs
 import numpy as np
 
 from tetradic.data.encoding import indicator_name
@@ -67,4 +66,4 @@ def numbered(model: LinearModel, table: Table) -> Table:
             scale = [*(float(str(numbers[v])) for numbers in each), np.nan]
             columns[v] = np.array(scale)[table.codes[place]]
     numbers = np.array([*columns.values()]).reshape(len(columns), table.rows).T
-    return attrs.evolve(Table.continuous(list(columns), numbers), weights=table.weights)
+    return table.with_numbers(list(columns), numbers)

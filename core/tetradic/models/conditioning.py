@@ -1,4 +1,4 @@
-"""Conditioning in a linear model, whose variables are taken to be jointly normal."""
+"""Gaussian conditioning in a linear model."""
 
 from collections.abc import Sequence
 

@@ -9,9 +9,9 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Floats, Ints
-from tetradic.data.series import lagged_name, lags_of, split_name
 from tetradic.data.table import Table
 from tetradic.errors import InputError
+from tetradic.graph.lags import Lags, lagged_name
 from tetradic.graph.mixed import Graph
 from tetradic.models import Model
 from tetradic.models.bayes import BayesNetwork
@@ -27,7 +27,14 @@ MOST_VARIABLES = {"bayes": 20_000, "linear": 4_000}
 
 
 def unroll(model: Dynamic, steps: int) -> Dynamic:
-    """An ordinary model of `x_t0`, `x_t1` and so on. The start, before those, keeps its names."""
+    """An ordinary model of `x_t0`, `x_t1` and so on. The start, before those, keeps its names.
+
+    Example:
+        >>> model = tetradic.makemodel(tetradic.Graph(edges=[("x_lag1", "x")]), seed=1).model
+        >>> print(tetradic.unroll(model, 2).graph)
+        x_lag1 --> x_t0
+        x_t0 --> x_t1
+    """
     return _repeated(model, steps, lambda v, t: f"{v}_t{t}" if t >= 0 else lagged_name(v, -t))
 
 
@@ -38,14 +45,14 @@ def rewound(model: Dynamic, back: int) -> Dynamic:
 
 def _repeated(model: Dynamic, steps: int, naming: Callable[[str, int], str]) -> Dynamic:
     """The start and then `steps` copies of the present, each variable named for its time."""
-    _checked_lags(model)
-    past = [v for v, name in enumerate(model.names) if split_name(name)[1]]
-    present = [v for v, name in enumerate(model.names) if not split_name(name)[1]]
+    lags = _checked_lags(model)
+    past = [v for v, name in enumerate(model.names) if lags.lag(name)]
+    present = [v for v, name in enumerate(model.names) if not lags.lag(name)]
     if steps > (most := MOST_VARIABLES[model.kind] // len(present)):
         raise InputError(f"this model can be unrolled over at most {most} steps.")
 
     def at(name: str, now: int) -> str:
-        base, lag = split_name(name)
+        base, lag = lags[name]
         return naming(base, now - lag)
 
     copies = [(v, 0) for v in past] + [(v, now) for now in range(steps) for v in present]
@@ -73,7 +80,7 @@ def _repeated(model: Dynamic, steps: int, naming: Callable[[str, int], str]) -> 
         {
             (at(a, now), at(b, now)): value
             for (a, b), value in values.items()
-            for now in range(1 if split_name(b)[1] else steps)
+            for now in range(1 if lags.lag(b) else steps)
         }
         for values in (model.graph.coefficients, model.covariances)
     )
@@ -85,12 +92,12 @@ def _repeated(model: Dynamic, steps: int, naming: Callable[[str, int], str]) -> 
     return LinearModel(graph, errors, covariances, model.centred, categories)
 
 
-def _checked_lags(model: Dynamic) -> int:
+def _checked_lags(model: Dynamic) -> Lags:
     graph = model.graph
-    if not (lags := lags_of(graph.nodes)):
+    if not (lags := graph.lags):
         raise InputError("the model is not dynamic: it has no variables named like x and x_lag1.")
     for v, name in enumerate(graph.nodes):
-        base, lag = split_name(name)
+        base, lag = lags[name]
         if lag and lagged_name(base, lag - 1) not in graph.index:
             raise InputError(
                 f"the model has '{name}', so it needs {lagged_name(base, lag - 1)} too."
@@ -98,7 +105,7 @@ def _checked_lags(model: Dynamic) -> int:
         if isinstance(model, BayesNetwork) and model.levels[v] != model.levels[graph.index[base]]:
             raise InputError(f"'{name}' needs the same categories as '{base}'.")
     for edge in graph.edges:
-        first, second = split_name(edge.a)[1], split_name(edge.b)[1]
+        first, second = lags.lag(edge.a), lags.lag(edge.b)
         if (first < second) if edge.connector == "-->" else (bool(first) != bool(second)):
             raise InputError(f"a dynamic model cannot hold the edge {edge}. Remove it.")
     return lags
@@ -106,14 +113,12 @@ def _checked_lags(model: Dynamic) -> int:
 
 def growth(model: LinearModel) -> float:
     """The factor by which a disturbance grows at each step in the long run. Under 1 is stable."""
-    index, weights = model.graph.index, model.weights.copy()
-    past = [name for name in model.names if split_name(name)[1]]
+    index, lags, weights = model.graph.index, model.graph.lags, model.weights.copy()
+    past = [name for name in model.names if lags.lag(name)]
     rows = [index[name] for name in past]
     weights[:, rows] = 0
     carried = np.linalg.inv(np.eye(len(weights)) - weights)[rows]
-    newer = [
-        index.get(lagged_name(base, lag - 1), index[base]) for base, lag in map(split_name, past)
-    ]
+    newer = [index.get(lagged_name(base, lag - 1), index[base]) for base, lag in lags.past.values()]
     return float(np.abs(np.linalg.eigvals(carried[:, newer])).max())
 
 
@@ -121,7 +126,7 @@ def simulate_series(model: Model, n: int, seed: int) -> Table:
     """One series of `n` steps of the measured variables, following a start drawn from the model."""
     if not isinstance(model, Dynamic):
         raise InputError("a time series needs a linear model or a Bayes network.")
-    lags, parts = _checked_lags(model), [split_name(name) for name in model.names]
+    lags, parts = _checked_lags(model).depth, [model.graph.lags[name] for name in model.names]
     present = [v for v, (_, lag) in enumerate(parts) if not lag]
     names = [model.names[v] for v in present]
     # A variable lies this far from the start of the present step, in rows laid end to end.

@@ -112,7 +112,12 @@ _current: ContextVar[Run] = ContextVar("tetradic_run")
 
 
 def current() -> Run:
-    """The run in progress, or a fresh one outside any command."""
+    """The run in progress, or a fresh one outside any command.
+
+    Example:
+        >>> tetradic.running.current().expired()
+        False
+    """
     return _current.get(None) or Run()
 
 

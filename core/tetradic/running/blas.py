@@ -1,4 +1,4 @@
-"""Holds BLAS to one thread. Its others spin for long after their work, and slow ours."""
+"""Limits BLAS to one thread. Its idle threads spin, and would slow our own."""
 
 import sys
 import threading

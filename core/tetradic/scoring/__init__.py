@@ -1,4 +1,4 @@
-"""What the scores and the score-based searches share."""
+"""What scores and searches by score share."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A problem renumbered in an order that the data decide, so that the column order never matters."""
+"""Renumbers the variables in an order that the data decide, so column order never matters."""
 
 from __future__ import annotations
 

@@ -11,62 +11,23 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance
-from tetradic.errors import InputError
 from tetradic.running import current
 from tetradic.running.distributions import chi2_p
-from tetradic.sem import start_values as starting
+from tetradic.sem import fit_indices, standard_errors, start_values
+from tetradic.sem.discrepancy import Likelihood, Point, point_at, tied
 from tetradic.sem.identification import unidentified_among
 from tetradic.sem.modification_indices import absent_edges, score_tests
-from tetradic.sem.optimiser import descend
-from tetradic.sem.ram import Equations, Point, log_determinant, point_at, tied
-from tetradic.sem.regression import correlation_root
+from tetradic.sem.moments import Scaled
+from tetradic.sem.optimiser import Schedule, minimise
 from tetradic.sem.ricf import conditionally_fitted
 from tetradic.sem.specification import Specification
-
-MOST_PARAMETERS = 3000
-"""Except in a DAG without latents, which needs no matrix of that size."""
-
-# Beyond this variance inflation, the information counts as singular.
-_MOST_INFLATION = 1e9
 
 # How far below zero a standardised variance may fall by rounding.
 _SLACK = 1e-7
 
 # A fit this bad may be a local maximum.
 _POOR_RMSEA = 0.15
-
-
-class Scaled:
-    """A model and its data, with each variable divided by its scale."""
-
-    def __init__(self, specification: Specification, covariance: Covariance) -> None:
-        covariance = covariance.select(specification.measured)
-        self.equations = equations = Equations(specification)
-        self.n, self.sample = covariance.n, covariance.correlation
-        root = correlation_root(covariance)
-        self.log_determinant = 2 * float(np.log(root.diagonal()).sum())
-        self.is_dag = equations.plain and not len(equations.joined)
-        if equations.count > MOST_PARAMETERS and not self.is_dag:
-            raise InputError(
-                f"the model has {equations.count:,} free parameters, and the limit is "
-                f"{MOST_PARAMETERS:,}. Fit a part of it."
-            )
-        self.guess, self.scales = starting.guessed_moments(
-            equations, self.sample, covariance.deviations
-        )
-        self.factors = equations.cells.factors(self.scales)
-        self.ties = equations.ties(self.factors)
-
-    def start(self) -> Point:
-        values = starting.regressed(self.equations, self.guess)
-        if (point := starting.feasible(self.equations, values, self.factors)) is None:
-            raise InputError("the fixed values imply an impossible covariance matrix. Free some.")
-        return point
-
-    def fit_from(self, point: Point) -> Fit:
-        if self.is_dag or not self.equations.count:
-            return Fit(self, point, converged=True)
-        return Fit(self, *descend(self.equations, self.sample, point, self.ties))
+SCHEDULE = Schedule(tolerance=1e-13, most_steps=200, rounding=1e-9)
 
 
 @np.errstate(all="ignore")  # a trial step may overflow, and is then refused
@@ -84,24 +45,34 @@ def fit(
     equations = scaled.equations
     if start is not None and not scaled.is_dag:
         point = _resumed(scaled, start)
-        if point is not None and (found := scaled.fit_from(point)).ok:
+        if point is not None and (found := fit_from(scaled, point)).ok:
             return found
     first = scaled.start()
     if equations.plain and not scaled.is_dag:
         first = point_at(equations, conditionally_fitted(equations, scaled.sample, first)) or first
-    best = scaled.fit_from(first)
+    best = fit_from(scaled, first)
     if not restarts or scaled.is_dag or (best.ok and best.rmsea < _POOR_RMSEA):
         return best
     if not best.identified and len(unidentified_among(equations, np.arange(equations.count))):
         return best
     rng = np.random.default_rng(0)
     for _ in range(restarts):
-        values = starting.scattered(equations, first.values, rng)
-        if (point := starting.feasible(equations, values, scaled.factors)) is not None:
-            best = min(best, scaled.fit_from(point), key=_rank)
+        values = start_values.scattered(equations, first.values, rng)
+        if (point := start_values.feasible(equations, values, scaled.factors)) is not None:
+            best = min(best, fit_from(scaled, point), key=_rank)
         if current().expired():
             break
     return best
+
+
+def fit_from(scaled: Scaled, point: Point) -> Fit:
+    """Descend from a point. A DAG's start values are already its estimates."""
+    if scaled.is_dag or not scaled.equations.count:
+        return Fit(scaled, point, converged=True)
+    last, converged = minimise(
+        Likelihood(scaled.equations, scaled.sample, scaled.ties, point), SCHEDULE
+    )
+    return Fit(scaled, last.point, converged)
 
 
 def _rank(found: Fit) -> tuple[bool, float, bool]:
@@ -115,7 +86,7 @@ def _resumed(scaled: Scaled, earlier: Fit) -> Point | None:
     equations = scaled.equations
     values = np.array([known.get(p.place, math.nan) for p in equations.specification.parameters])
     values = np.where(np.isnan(values), 0.5 * equations.is_variance, values * scaled.factors)
-    return point_at(equations, starting.constrained(equations, values, scaled.factors))
+    return point_at(equations, start_values.constrained(equations, values, scaled.factors))
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -143,7 +114,7 @@ class Fit:
     def admissible(self) -> bool:
         """Whether the errors have a possible covariance matrix."""
         errors = self.point.errors
-        return not self.negative and starting.definite(errors, self.scaled.equations, _SLACK)
+        return not self.negative and start_values.definite(errors, self.scaled.equations, _SLACK)
 
     @cached_property
     def negative(self) -> list[str]:
@@ -176,20 +147,11 @@ class Fit:
 
     @property
     def rmsea(self) -> float:
-        if self.df <= 0:
-            return 0.0
-        return math.sqrt(max(self.chi2 - self.df, 0) / (self.df * (self.scaled.n - 1)))
+        return fit_indices.rmsea(self.chi2, self.df, self.scaled.n)
 
     @property
     def cfi(self) -> float:
-        """The baseline lets only the covariates covary."""
-        scaled, p = self.scaled, len(self.scaled.sample)
-        given = [scaled.equations.index[name] for name in self.specification.covariates]
-        kept = log_determinant(scaled.sample[np.ix_(given, given)]) if given else 0.0
-        baseline = (scaled.n - 1) * (kept - scaled.log_determinant)
-        excess = max(self.chi2 - self.df, 0.0)
-        most = max(baseline - math.comb(p, 2) + math.comb(len(given), 2), excess)
-        return 1 - excess / most if most > 1e-9 else 1.0
+        return fit_indices.cfi(self.chi2, self.df, *fit_indices.baseline(self.scaled))
 
     @cached_property
     def residuals(self) -> Floats:
@@ -200,8 +162,7 @@ class Fit:
 
     @property
     def srmr(self) -> float:
-        squares, p = self.residuals**2, len(self.residuals)
-        return math.sqrt((squares.sum() + squares.trace()) / (p * (p + 1)))
+        return fit_indices.srmr(self.residuals)
 
     def measures(self) -> dict[str, float]:
         names = ("chi2", "df", "p", "rmsea", "cfi", "srmr", "bic")
@@ -235,40 +196,14 @@ class Fit:
 
     @cached_property
     def _inverse(self) -> Floats | None:
-        """Of the information, spread over the free parameters. None if it is singular."""
-        try:
-            inverse = np.asarray(np.linalg.inv(self.information), np.float64)
-        except np.linalg.LinAlgError:
-            return None
-        inflation = inverse.diagonal() * self.information.diagonal()
-        if not ((inflation > 0.5) & (inflation < _MOST_INFLATION)).all():
-            return None
-        ties = self.scaled.ties
-        return inverse if ties is None else ties @ inverse @ ties.T
+        return standard_errors.inverse_information(self.information, self.scaled.ties)
 
     @cached_property
     def errors(self) -> Floats:
         """The standard errors."""
-        scaled = self.scaled
-        if scaled.is_dag:
-            variances = self._regression_variances()
-        else:
-            variances = np.zeros(len(scaled.factors))
-            inverse = self._inverse
-            variances[scaled.equations.free] = (
-                math.nan if inverse is None else 2 * inverse.diagonal()
-            )
-        return np.sqrt(variances / (scaled.n - 1)) / np.abs(scaled.factors)
-
-    def _regression_variances(self) -> Floats:
-        """In a DAG the information has one block for each equation."""
-        equations, point = self.scaled.equations, self.point
-        variances = 2 * point.values**2
-        for effect, paths in equations.paths_into.items():
-            parents = equations.cells.columns[paths]
-            inverse = np.linalg.inv(point.implied[parents[:, None], parents])
-            variances[paths] = point.errors[effect, effect] * inverse.diagonal()
-        return variances
+        if self.scaled.is_dag:
+            return standard_errors.from_regressions(self.scaled, self.point)
+        return standard_errors.from_information(self.scaled, self._inverse)
 
     def modification_indices(
         self, edges: Sequence[tuple[str, str, str]] | None = None

@@ -4,7 +4,8 @@ import numpy as np
 
 from tetradic.arrays import Floats, Ints
 from tetradic.errors import listed
-from tetradic.sem.ram import Equations, tied
+from tetradic.sem.discrepancy import tied
+from tetradic.sem.ram import Equations
 from tetradic.sem.specification import Parameter, Specification
 from tetradic.sem.start_values import feasible
 

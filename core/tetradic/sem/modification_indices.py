@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tetradic.arrays import Floats
-from tetradic.sem.ram import Cells, Point, gradient
+from tetradic.sem.discrepancy import Point, expected_information, gradient
+from tetradic.sem.ram import Cells
 from tetradic.sem.specification import Specification
 
 if TYPE_CHECKING:
-    from tetradic.sem.fitting import Scaled
+    from tetradic.sem.moments import Scaled
 
 _BATCH = 1024
 
@@ -37,12 +38,12 @@ def score_tests(
 ) -> tuple[Floats, Floats]:
     """The statistic and the expected change of each edge."""
     equations, index = scaled.equations, scaled.equations.index
-    table = np.array([(index[b], index[a], connector == "-->") for a, connector, b in edges])
-    cells = Cells(table[:, 0], table[:, 1], table[:, 2].astype(bool))
+    cells = Cells.of(edges, index)
     u, v, weights = vectors = cells.vectors(equations.size)
     slopes = gradient(point.misfit(scaled.sample), vectors)
     products = point.products
-    alone = 2 * weights**2 * (products[u, u] * products[v, v] + products[u, v] ** 2)
+    crossed = products[u, v]
+    alone = weights**2 * expected_information(products[u, u], products[v, v], crossed, crossed)
     left = alone.copy()
     for start in range(0, len(edges), _BATCH):
         batch = slice(start, start + _BATCH)

@@ -1,69 +1,65 @@
-"""Minimises the discrepancy by Fisher scoring, with Newton's steps to finish."""
+"""Fisher scoring with step halving, for any discrepancy that can propose its own steps."""
 
-import numpy as np
+import math
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from tetradic.arrays import Floats
-from tetradic.running import current
-from tetradic.sem.ram import Equations, Point, gradient, point_at, tied
-
-MOST_ITERATIONS = 200
-
-# Steps that must be halved again and again mean that some estimate is running away.
-_MOST_HALVINGS = 150
-
-# Sizes of the fall in the discrepancy that a step predicts. They do not depend on any units.
-_NEAR = 0.2
-_ROUNDING = 1e-9
-_CONVERGED = 1e-13
-
-# Keeps a singular information matrix solvable.
-_RIDGE = 1e-11
 
 
-def descend(
-    equations: Equations, sample: Floats, point: Point, ties: Floats | None
-) -> tuple[Point, bool]:
+class Iterate(Protocol):
+    """A model at some values of its parameters."""
+
+    @property
+    def discrepancy(self) -> float: ...
+
+    def step(self, last_fall: float) -> tuple[Floats, float]:
+        """The scoring step, and the fall in the discrepancy that it predicts; NaN to give up."""
+
+    def moved(self, step: Floats) -> Self | None:
+        """The model after a step, or None if those values are impossible."""
+
+
+class Schedule(NamedTuple):
+    """When to stop, and how to shorten a step. Falls are in units of the discrepancy."""
+
+    tolerance: float
+    """A smaller predicted fall is convergence."""
+    most_steps: int
+    shrink: float = 0.5
+    tries: int = 30
+    armijo: float = 0.1
+    """The share of its predicted fall that a step must achieve."""
+    rounding: float = 0.0
+    """A step that predicts less is taken on trust, since its fall cannot be measured."""
+    least_fall: float = -math.inf
+    """A step that achieves no more ends the descent."""
+
+
+# Steps that must be shortened again and again mean that some estimate is running away.
+_MOST_SHORTENINGS = 150
+
+T = TypeVar("T", bound=Iterate)
+
+
+def minimise(point: T, schedule: Schedule) -> tuple[T, bool]:
     """The last point, and whether it is a minimum."""
-    vectors, run = equations.vectors, current()
-    level = point.discrepancy(sample)
-    fall, halved = np.inf, 0
-    for _ in range(MOST_ITERATIONS):
-        misfit = point.misfit(sample)
-        slope = gradient(misfit, vectors)
-        slope = slope if ties is None else slope @ ties
-        hessian = tied(point.information(vectors, vectors), ties)
-        diagonal = hessian.reshape(-1)[:: len(hessian) + 1]
-        diagonal += _RIDGE * diagonal + 1e-30
-        if fall < _NEAR:
-            hessian = _if_definite(hessian + tied(point.curvature(misfit, vectors), ties), hessian)
-        try:
-            step = np.linalg.solve(hessian, slope)
-        except np.linalg.LinAlgError:
-            break
-        fall = float(step @ slope)
-        if abs(fall) < _CONVERGED:
+    fall, shortened = math.inf, 0
+    for _ in range(schedule.most_steps):
+        step, fall = point.step(fall)
+        if abs(fall) < schedule.tolerance:
             return point, True
-        if not 0 < fall < np.inf or halved > _MOST_HALVINGS or run.expired():
+        if not 0 < fall < math.inf or shortened > _MOST_SHORTENINGS:
             break
-        step = step if ties is None else ties @ step
-        for halvings in range(30):
-            share = 0.5**halvings
-            values = point.values.copy()
-            values[equations.free] -= share * step
-            if (trial := point_at(equations, values)) is not None:
-                reached = trial.discrepancy(sample)
-                if reached <= level - 0.1 * share * fall or fall < _ROUNDING:
+        for tries in range(schedule.tries):
+            share = schedule.shrink**tries
+            if (trial := point.moved(share * step)) is not None:
+                gain = point.discrepancy - trial.discrepancy
+                if gain > schedule.armijo * share * fall or fall < schedule.rounding:
                     break
         else:
             break
         assert trial is not None
-        point, level, halved = trial, reached, halved + halvings
+        if gain <= schedule.least_fall:
+            break
+        point, shortened = trial, shortened + tries
     return point, False
-
-
-def _if_definite(matrix: Floats, otherwise: Floats) -> Floats:
-    try:
-        np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        return otherwise
-    return matrix

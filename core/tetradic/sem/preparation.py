@@ -1,4 +1,4 @@
-"""From what a user gives to a specification, and from its values to a model."""
+"""Turns a graph or a model into a specification, and its estimates into a linear model."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ import numpy as np
 from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.encoding import with_indicators
-from tetradic.data.series import lags_of
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import CIRCLE, TAIL, Graph
 from tetradic.inputs import Inputs
 from tetradic.models.linear import LinearModel, Normal
@@ -95,7 +95,11 @@ def with_values(specification: Specification, values: Floats, data: object) -> L
 
 def needing_indicators(table: Table) -> list[str]:
     """The text variables with three or more unordered categories. A series takes none."""
-    return [] if lags_of(table.names) else [v for v in table.nominal if v in table.worded]
+    return (
+        []
+        if table.lags or Lags.named(table.names)
+        else [v for v in table.nominal if v in table.worded]
+    )
 
 
 def expanded(model: Specification, table: Table) -> tuple[Specification, Table]:

@@ -18,6 +18,7 @@ from tetradic.arrays import Floats, Ints
 from tetradic.constraints.clustering import Clusters
 from tetradic.constraints.tetrads import ChiSquare
 from tetradic.data.covariance import Covariance
+from tetradic.sem.optimiser import Schedule, minimise
 
 LEAST_ERROR = 0.002
 """The floor on an error variance, as a share of the indicator's variance."""
@@ -83,7 +84,7 @@ class PureModel:
 
     @cached_property
     def leftover(self) -> Floats:
-        """Q S B: what the model leaves of each item's covariance with each score."""
+        """Q S B: the residual covariance of each item with each Bartlett score."""
         expected = self.loadings[:, None] * self.scores[self.owners]
         return np.asarray((self.with_scores - expected) / self.errors[:, None])
 
@@ -104,8 +105,8 @@ class PureModel:
             information[:, size:, size:] = q * (q / 2 + p)
             yield Blocks(own, places, q, p, information + 1e-7 * np.eye(2 * size))
 
-    def step(self) -> tuple[Floats, float]:
-        """Fisher scoring's change to the loadings and errors, and the χ² that it should gain."""
+    def step(self, last_fall: float) -> tuple[Floats, float]:
+        """Fisher scoring's change to the loadings and errors, and the fall that it predicts."""
         mine = np.arange(len(self.items)), self.owners
         loadings, errors = self.loadings, self.errors
         residual = 1 - 2 * loadings * self.with_scores[mine] + loadings**2
@@ -120,28 +121,20 @@ class PureModel:
                 information + walls, np.hstack(list(slopes[:, places]))[..., None]
             )
             change[:, places] = np.split(solved[..., 0], 2, axis=1)
-        return change, self.data.n * float((change * slopes).sum())
+        fall = float((change * slopes).sum())
+        # A cluster that the data barely determine must not hold the others back.
+        longest = np.maximum.reduceat(np.abs(change).max(axis=0), self._starts)
+        return change / np.maximum(longest / 0.25, 1)[self.owners], fall
+
+    def moved(self, step: Floats) -> PureModel:
+        errors = np.maximum(self.errors + step[1], LEAST_ERROR)
+        return PureModel(self.data, self.clusters, self.loadings + step[0], errors)
 
     def fitted(self, tolerance: float = 0.02) -> PureModel:
         """The maximum, to within about this much χ²."""
-        model = self
-        for _ in range(60):
-            change, gain = model.step()
-            if gain < tolerance:
-                break
-            # A cluster that the data barely determine must not hold the others back.
-            longest = np.maximum.reduceat(np.abs(change).max(axis=0), self._starts)
-            change /= np.maximum(longest / 0.25, 1)[self.owners]
-            for length in 0.4 ** np.arange(7):
-                errors = np.maximum(model.errors + length * change[1], LEAST_ERROR)
-                loadings = model.loadings + length * change[0]
-                moved = PureModel(self.data, self.clusters, loadings, errors)
-                if moved.discrepancy < model.discrepancy:
-                    break
-            if not self.data.n * (model.discrepancy - moved.discrepancy) > tolerance / 10:
-                break
-            model = moved
-        return model
+        least = tolerance / self.data.n
+        schedule = Schedule(least, 60, shrink=0.4, tries=7, armijo=0, least_fall=least / 10)
+        return minimise(self, schedule)[0]
 
     def without(self, items: Collection[int], least: int) -> PureModel | None:
         """Refitted without these items, and without the clusters left with fewer than `least`."""

@@ -1,13 +1,11 @@
-"""A specification as arrays, with the covariances that it implies and their derivatives.
+"""A specification in RAM form: a matrix of paths B, and one of error covariances Ω.
 
-With paths B and error covariances Ω, the total effects are T = (I − B)⁻¹ and the covariances
-C = TΩTᵀ. The derivative of C by any one parameter is uvᵀ + vuᵀ (halved for a variance), where u
-and v are columns of [T C]. So gradients and Hessians are look-ups in a few small matrices.
+The total effects are T = (I − B)⁻¹, and the implied covariances C = TΩTᵀ.
 """
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
@@ -24,6 +22,12 @@ class Cells(NamedTuple):
     rows: Ints
     columns: Ints
     is_path: Bools
+
+    @classmethod
+    def of(cls, edges: Iterable[tuple[str, str, str]], index: Mapping[str, int]) -> Cells:
+        """The places of some `-->` and `<->` edges."""
+        table = np.array([(index[b], index[a], connector == "-->") for a, connector, b in edges])
+        return cls(table[:, 0], table[:, 1], table[:, 2].astype(bool))
 
     def take(self, chosen: Ints | slice) -> Cells:
         return Cells(self.rows[chosen], self.columns[chosen], self.is_path[chosen])
@@ -144,83 +148,7 @@ class Equations:
         return found
 
 
-class Point:
-    """What some values imply. Raises LinAlgError unless that is a positive definite matrix."""
-
-    def __init__(self, equations: Equations, values: Floats) -> None:
-        self.values = values
-        self.paths, self.errors = equations.matrices(values)
-        self.totals = np.linalg.inv(np.eye(equations.size) - self.paths)
-        self.implied = self.totals @ self.errors @ self.totals.T
-        p = equations.measured
-        self.log_determinant = log_determinant(self.implied[:p, :p])
-        if not math.isfinite(self.log_determinant):
-            raise np.linalg.LinAlgError("the covariances overflow")
-        self.precision = np.linalg.inv(self.implied[:p, :p])
-
-    def discrepancy(self, sample: Floats) -> float:
-        """log|Σ| + tr(SΣ⁻¹), which maximum likelihood minimises."""
-        return self.log_determinant + float(np.vdot(sample, self.precision))
-
-    @cached_property
-    def basis(self) -> Floats:
-        p = len(self.precision)
-        return np.concatenate([self.totals[:p], self.implied[:p]], axis=1)
-
-    @cached_property
-    def products(self) -> Floats:
-        return self.basis.T @ self.precision @ self.basis
-
-    def misfit(self, sample: Floats) -> Floats:
-        """The matrix from which `gradient` and `curvature` read."""
-        weighted = self.precision @ self.basis
-        p = len(sample)
-        found: Floats = weighted.T @ (self.implied[:p, :p] - sample) @ weighted
-        return found
-
-    def information(self, a: Vectors, b: Vectors) -> Floats:
-        """The expected second derivatives of the discrepancy."""
-        by_u, by_v = self.products.take(a.u, 0), self.products.take(a.v, 0)
-        total = by_u.take(b.u, 1) * by_v.take(b.v, 1)
-        total += by_u.take(b.v, 1) * by_v.take(b.u, 1)
-        total *= 2 * b.weights
-        total *= a.weights[:, None]
-        return total
-
-    def curvature(self, misfit: Floats, a: Vectors) -> Floats:
-        """What the actual second derivatives add to the expected ones."""
-        size = len(self.totals)
-        change = -self.products
-        change[size:, :size] += self.totals
-        change[:size, size:] += self.totals.T
-        change[size:, size:] += self.implied
-        change_u, change_v = change.take(a.u, 0), change.take(a.v, 0)
-        misfit_u, misfit_v = misfit.take(a.u, 0), misfit.take(a.v, 0)
-        crossed = change_u.take(a.v, 1) * misfit_v.take(a.u, 1)
-        total = change_u.take(a.u, 1) * misfit_v.take(a.v, 1)
-        total += change_v.take(a.v, 1) * misfit_u.take(a.u, 1)
-        total += crossed + crossed.T
-        total *= 2 * a.weights
-        total *= a.weights[:, None]
-        return total
-
-
-def gradient(misfit: Floats, a: Vectors) -> Floats:
-    """The first derivatives of the discrepancy."""
-    return 2 * a.weights * misfit[a.u, a.v]
-
-
-def tied(matrix: Floats, ties: Floats | None) -> Floats:
-    """Second derivatives by the distinct parameters."""
-    return matrix if ties is None else ties.T @ matrix @ ties
-
-
-def log_determinant(matrix: Floats) -> float:
-    return 2 * float(np.log(np.linalg.cholesky(matrix).diagonal()).sum())
-
-
-def point_at(equations: Equations, values: Floats) -> Point | None:
-    try:
-        return Point(equations, values)
-    except np.linalg.LinAlgError:
-        return None
+def implied_moments(paths: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """T and C, for one model or a stack of them. Raises LinAlgError if a cycle has no solution."""
+    totals = np.asarray(np.linalg.inv(np.eye(paths.shape[-1]) - paths), np.float64)
+    return totals, totals @ errors @ totals.mT

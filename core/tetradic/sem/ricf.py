@@ -4,7 +4,8 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.running import current
-from tetradic.sem.ram import Equations, Point
+from tetradic.sem.discrepancy import Point
+from tetradic.sem.ram import Equations
 
 _SWEEPS = 20
 _TOLERANCE = 1e-4

@@ -1,4 +1,4 @@
-"""The one description of a linear model: its variables, and which parameters are free."""
+"""The parameter table of a linear model: its variables, and which parameters are free."""
 
 from __future__ import annotations
 

@@ -7,7 +7,8 @@ import math
 import numpy as np
 
 from tetradic.arrays import Floats
-from tetradic.sem.ram import Equations, Point, point_at
+from tetradic.sem.discrepancy import Point, point_at
+from tetradic.sem.ram import Equations
 
 # How well a latent is guessed to correlate with the first component of its indicators.
 _VALIDITY = 0.9

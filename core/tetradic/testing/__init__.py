@@ -1,18 +1,14 @@
-"""The conformance suite. What a plugin declares that it accepts selects its checks.
+"""The conformance suite. What a plugin declares selects its checks."""
 
-@pytest.mark.parametrize("check", conformance_checks(MyTest()), ids=str)
-def test_conformance(check):
-    check()
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from os import PathLike
 from typing import Any
 
 import attrs
 
+from tetradic.errors import InputError
 from tetradic.interfaces import Plugin
-from tetradic.testing import answers, commands, declarations
-from tetradic.testing.samples import KINDS
+from tetradic.testing import answers, commands, declarations, searches
 
 __all__ = ["Check", "conformance_checks"]
 
@@ -26,24 +22,30 @@ class Check:
     arguments: tuple[Any, ...] = ()
 
     def __call__(self) -> None:
-        self.function(self.plugin, *self.arguments)
+        try:
+            self.function(self.plugin, *self.arguments)
+        except InputError as error:
+            raise AssertionError(str(error)) from error
 
     def __str__(self) -> str:
-        return "-".join([self.plugin.name, self.function.__name__, *self.arguments])
+        return "-".join([self.plugin.name, self.function.__name__, *map(str, self.arguments)])
 
 
-def conformance_checks(plugin: Plugin | type[Plugin]) -> list[Check]:
-    """The checks for a plugin. A class is tried with its default options."""
+def conformance_checks(
+    plugin: Plugin | type[Plugin], files: Iterable[str | PathLike[str]] = ()
+) -> list[Check]:
+    """The checks for a plugin. A class is tried with its default options, and a reader on `files`.
+
+    Example:
+        >>> fisher_z = tetradic.Registry().get(tetradic.IndependenceTest, "fisher-z")
+        >>> for check in tetradic.testing.conformance_checks(fisher_z):
+        ...     check()
+    """
     instance = plugin() if isinstance(plugin, type) else plugin
     checks = [Check(function, instance) for function in declarations.CHECKS]
-    by_role = answers.CHECKS | commands.CHECKS
     role = instance.returns if instance.kind == "search" else instance.kind
-    kinds = commands.CONTENTS if instance.kind == "exporter" else KINDS
-    if "latents" in instance.accepts:
-        checks.append(Check(commands.joins_related_latents, instance, ("latents",)))
-    return checks + [
-        Check(function, instance, (kind,))
-        for function in by_role.get(role, ())
-        for kind in kinds
-        if kind in instance.accepts
-    ]
+    for function, kinds in (
+        (answers.CHECKS | searches.CHECKS | commands.CHECKS).get(role, {}).items()
+    ):
+        checks += [Check(function, instance, (kind,)) for kind in kinds if kind in instance.accepts]
+    return checks + [Check(commands.reads_alike_twice, instance, (file,)) for file in files]

@@ -5,8 +5,12 @@ import re
 
 import attrs
 
-from tetradic.interfaces import Plugin
+from tetradic.data.table import ROW_LABELS
+from tetradic.errors import listed
+from tetradic.interfaces import NEEDS, Plugin
 from tetradic.options import options_of
+from tetradic.registry import built_in
+from tetradic.testing import searches
 
 
 def is_a_frozen_attrs_class(plugin: Plugin) -> None:
@@ -26,4 +30,24 @@ def can_be_sent_to_a_worker(plugin: Plugin) -> None:
     assert pickle.loads(pickle.dumps(plugin)) == plugin, "it changes when it is pickled"
 
 
-CHECKS = (is_a_frozen_attrs_class, describes_itself, can_be_sent_to_a_worker)
+def declares_known_traits(plugin: Plugin) -> None:
+    if plugin.kind == "search":
+        assert plugin.returns in searches.CHECKS, f"`returns` is one of {listed(searches.CHECKS)}"
+    for trait, known in (("needs", NEEDS), ("handles", (*ROW_LABELS, "formulas"))):
+        assert set(getattr(plugin, trait)) <= set(known), f"`{trait}` lists any of {listed(known)}"
+
+
+def has_options_of_its_own(plugin: Plugin) -> None:
+    """The one name that it may share with a command is `seed`, which the command then fills."""
+    own = options_of(type(plugin)).keys() - {"seed"}
+    for name in built_in().commands:
+        command = built_in().command(name).command
+        if isinstance(plugin, command.groups):
+            taken = own & command.declared.keys()
+            assert not taken, f"rename {listed(sorted(taken))}, which `{name}` takes itself"
+
+
+CHECKS = (
+    is_a_frozen_attrs_class, describes_itself, declares_known_traits, has_options_of_its_own,
+    can_be_sent_to_a_worker,
+)  # fmt: skip

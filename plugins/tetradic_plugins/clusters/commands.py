@@ -1,4 +1,4 @@
-"""Cluster: the latents behind a set of items, with no model given."""
+"""The commands cluster and purify."""
 
 from __future__ import annotations
 
@@ -32,6 +32,12 @@ def cluster(
         test: The tetrad test. By default it is chosen from the data.
         alpha: The significance level, before it is corrected for the number of tests.
         impure: Go on to bring dropped items back, with cross-loadings and correlated errors.
+
+    Example:
+        >>> graph = tetradic.Graph(edges="LM La Lb Lc Md Me Mf".split(), latents="LM")
+        >>> data = tetradic.monte(tetradic.makemodel(graph, seed=1), population=True)
+        >>> tetradic.cluster(data).clusters
+        [['a', 'b', 'c'], ['d', 'e', 'f']]
     """
     from tetradic.commands.indicators import find_clusters, items_problem, tetrad_test
     from tetradic.commands.measurement import measurement_result
@@ -69,6 +75,13 @@ def purify(
         test: The tetrad test. By default it is chosen from the data.
         alpha: The chance of dropping any indicator from a model that is pure.
         one_by_one: Test single tetrads, as the manual does, not the pooled evidence of many.
+
+    Example:
+        >>> loadings = "LM La Lb Lc Ld Me Mf Mg".split()
+        >>> true = tetradic.Graph(edges=[*loadings, "Md"], latents="LM")
+        >>> data = tetradic.monte(tetradic.makemodel(true, seed=1), population=True)
+        >>> tetradic.purify(data, tetradic.Graph(edges=loadings, latents="LM")).dropped
+        ['d']
     """
     from tetradic.commands.indicators import tetrad_test
     from tetradic.commands.measurement import measurement_result, stated_clusters

@@ -76,7 +76,7 @@ def _elaborated(
 ) -> _Model | None:
     """Add and remove cross-loadings and correlated errors of the doubtful items, by the BIC."""
     names, latents = data.names, fresh_names(len(core), data.names)
-    clusters = _housed(data, core, items)
+    clusters = _assigned(data, core, items)
     graph = measurement_graph(
         latents, [[names[x] for x in c] for c in clusters], covarying(latents)
     )
@@ -103,8 +103,8 @@ def _elaborated(
     return _Model(core, [sorted(cluster) for cluster in clusters], latents, added, found, cost)
 
 
-def _housed(data: Covariance, core: Clusters, items: list[int]) -> list[list[int]]:
-    """Every item in a cluster. The strongest of the core comes first, and so sets the scale."""
+def _assigned(data: Covariance, core: Clusters, items: list[int]) -> list[list[int]]:
+    """Assign every item to a latent. The strongest pure item comes first, as its marker."""
     model = fit_pure(data, core)
     homes, errors = (
         explained(model).argmax(axis=1),

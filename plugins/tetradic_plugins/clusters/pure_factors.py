@@ -1,4 +1,4 @@
-"""Moves items, merges and splits clusters and purifies, each step judged by the likelihood."""
+"""The default clustering: moves, merges, splits and purifies, judging each step by likelihood."""
 
 from collections.abc import Iterator
 from math import log, sqrt

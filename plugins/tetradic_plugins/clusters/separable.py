@@ -1,4 +1,4 @@
-"""Latents that no pure model can hold together with the others, but that tetrads tell from each."""
+"""Finds triples that measure a further latent, which tetrads separate from each known one."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The value of a formula under many distributions at once, discrete or normal."""
+"""Evaluates an identification formula by variable elimination, for discrete or normal data."""
 
 import math
 from abc import ABC, abstractmethod

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import attrs
 import numpy as np
 
 from tetradic import EffectQuestion, EffectSize
 from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance, covariance_of
+from tetradic.data.encoding import dummy_coded
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.identification.formula import Formula
@@ -20,7 +20,7 @@ def by_regression(data: Table | Covariance, question: EffectQuestion) -> EffectS
     """The cause's coefficient in a regression on it and the adjustment set."""
     from scipy.special import stdtrit
 
-    covariance = covariance_of(_indicators(data, question) if isinstance(data, Table) else data)
+    covariance = _covariance(data, question)
     cause, outcome, *others = covariance.names
     fit = least_squares(covariance, outcome, [cause, *others])
     estimate = float(fit.coefficients[0])
@@ -31,7 +31,7 @@ def by_regression(data: Table | Covariance, question: EffectQuestion) -> EffectS
 def by_formula(data: Table | Covariance, question: EffectQuestion, formula: Formula) -> EffectSize:
     """The formula's slope under a normal distribution, with an interval from Wishart draws."""
     rng = np.random.default_rng(question.seed)
-    covariance = covariance_of(_indicators(data, question) if isinstance(data, Table) else data)
+    covariance = _covariance(data, question)
     names, size, df = covariance.names, len(covariance.names), covariance.n - 1
     if names != data.names:
         raise InputError(
@@ -59,26 +59,24 @@ def by_formula(data: Table | Covariance, question: EffectQuestion, formula: Form
     return EffectSize(estimate, low, high, linear=True)
 
 
-def _indicators(table: Table, question: EffectQuestion) -> Table:
-    """The table with a 0-or-1 column for each category but one. The contrast stays first."""
-    if table.kind == "continuous":
-        return table
-    columns: dict[str, Any] = {}
-    extra: dict[str, Any] = {}
-    for v, (name, levels) in enumerate(zip(table.names, table.levels, strict=True)):
-        if levels is None:
-            columns[name] = table.numbers[:, table.places[v]]
-            continue
-        codes = table.codes[table.places[v]]
-        seen: list[Any] = np.flatnonzero(np.bincount(codes, table.weights)).tolist()
-        if name == question.outcome:
-            current().warn(f"The probability of '{name}' is taken to be linear in its causes.")
-            seen = [None, question.event]
-        elif name == question.cause:
-            seen = list(dict.fromkeys([question.control, question.treated, *seen]))
-        if len(seen) > 1:
-            columns[name] = codes == seen[1]
-        extra |= {f"{name} = {levels[code]}": codes == code for code in seen[2:]}
-    columns |= extra
-    numbers = np.array(list(columns.values()), np.float64).T
-    return attrs.evolve(Table.continuous(list(columns), numbers), weights=table.weights)
+def _covariance(data: Table | Covariance, question: EffectQuestion) -> Covariance:
+    """Of the compared contrast, the outcome, and then every other column of the design."""
+    if not isinstance(data, Table) or data.kind == "continuous":
+        return covariance_of(data)
+    indicated: dict[str, list[Any]] = {}
+    for name, levels, place in zip(data.names, data.levels, data.places, strict=True):
+        if levels is not None:
+            seen = np.flatnonzero(np.bincount(data.codes[place], data.weights)).tolist()
+            compared = [question.control, question.treated] if name == question.cause else []
+            indicated[name] = list(dict.fromkeys([*compared, *seen]))[1:]
+    if question.event is not None:
+        current().warn(
+            f"The probability of '{question.outcome}' is taken to be linear in its causes."
+        )
+        indicated[question.outcome] = [question.event]
+    table, starts, variables = dummy_coded(data, indicated)
+    # Each variable's first column comes first, under the variable's own name.
+    firsts = {int(starts[v]): name for v, name in enumerate(variables) if starts[v] < starts[v + 1]}
+    order = [*firsts, *(column for column in range(starts[-1]) if column not in firsts)]
+    names = [firsts.get(column, table.names[column]) for column in order]
+    return covariance_of(table.with_numbers(names, table.numbers[:, order]))

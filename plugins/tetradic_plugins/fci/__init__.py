@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class FCI(Search):
-    """The exact FCI algorithm: the POIPG, allowing latent common causes."""
+    """The exact FCI algorithm: the POIPG (PAG), allowing latent common causes."""
 
     returns = "poipg"
     priority = 2

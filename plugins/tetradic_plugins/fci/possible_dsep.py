@@ -1,10 +1,4 @@
-"""Removes the edges that only a set reaching beyond the neighbours of either end separates.
-
-With latents, such a pair x, y can remain after the adjacency search. Neither causes the other, and
-each has a neighbour that is an ancestor of the other alone. They are separated by their adjacent
-ancestors together with the sets that separate those from each other, and so on: the hierarchy of
-FCI+ (Claassen, Mooij and Heskes 2013). That is the part of Possible-D-Sep that needs trying.
-"""
+"""FCI's second adjacency phase: removes edges whose separating set lies in Possible-D-Sep."""
 
 from collections.abc import Iterator
 from itertools import groupby, islice

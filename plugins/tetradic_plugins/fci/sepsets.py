@@ -1,4 +1,4 @@
-"""Looks up the set that separated each pair in the adjacency search."""
+"""The sepsets: for each pair without an edge, the set that separated it."""
 
 import numpy as np
 

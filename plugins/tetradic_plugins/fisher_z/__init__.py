@@ -56,7 +56,7 @@ class DegenerateGaussian(IndependenceTest):
     misled_by = ("skew",)
 
     def bind(self, data: Data) -> PValues:
-        from tetradic.data.embedding import embed
+        from tetradic.data.encoding import embed
         from tetradic.data.table import Table
         from tetradic_plugins.fisher_z.wilks import WilksTester
 

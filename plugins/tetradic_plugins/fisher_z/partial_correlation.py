@@ -1,4 +1,4 @@
-"""Fisher's z test of partial correlations, for any plugin that can supply a correlation matrix."""
+"""Fisher's z test of partial correlations, from a correlation matrix."""
 
 import math
 

@@ -9,7 +9,7 @@ import numpy as np
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.tester import Tester
 from tetradic.data.covariance import covariance_of
-from tetradic.data.embedding import Embedding, embed
+from tetradic.data.encoding import Design, embed
 from tetradic.data.table import Table
 from tetradic.running.distributions import chi2_tail
 from tetradic.running.kernels import kernel, reassociating, sized
@@ -35,8 +35,8 @@ class RegressionTester(Tester):
 
     threadsafe = True
 
-    def __init__(self, embedding: Embedding) -> None:
-        table, self._starts = embedding
+    def __init__(self, embedding: Design) -> None:
+        table, self._starts, _ = embedding
         self.most_given = table.n - 4
         size = len(table.names)
         # A last column of ones carries the means and the number of cases.

@@ -1,4 +1,4 @@
-"""Applies the best operator until none gains, scoring afresh only where the pattern changed."""
+"""The forward and backward steps of GES, rescoring only where the pattern changed."""
 
 from __future__ import annotations
 

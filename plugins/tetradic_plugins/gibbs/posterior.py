@@ -1,4 +1,4 @@
-"""A model, its data and its priors as one density, and the normal distribution nearest to it."""
+"""The log posterior of a linear model, and its normal (Laplace) approximation."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ from tetradic import Covariance, InputError
 from tetradic.arrays import Floats
 from tetradic.running import current
 from tetradic.running.kernels import compiled
-from tetradic.sem.fitting import Scaled, fit
+from tetradic.sem.discrepancy import Point, tied
+from tetradic.sem.fitting import fit
 from tetradic.sem.identification import names_of, unidentified_among
+from tetradic.sem.moments import Scaled
 from tetradic.sem.priors import Prior, PriorLine, priors_of
-from tetradic.sem.ram import Point, tied
 from tetradic.sem.specification import Specification
 from tetradic_plugins.gibbs.kernels import LAYERS, Target, evaluate
 

@@ -2,7 +2,7 @@
 
 - `cause`: 1 if the row causes the column, and 1 both ways for an undirected edge.
 - `mark`: the mark at the column's end of the edge: 1 circle, 2 arrowhead, 3 tail.
-- `poipg`: as `mark`, for a POIPG that has no circle to show that it is one.
+- `poipg`, `ancestral`: as `mark`, for a graph of that class whose marks do not show it.
 """
 
 import csv
@@ -11,8 +11,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
+from typing import cast
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import Kind, allows_latents
 from tetradic.graph.mixed import ARROW, CIRCLE, CONNECTORS, TAIL, Graph
 from tetradic.inputs import Inputs
 from tetradic.io.text import read_text
@@ -34,7 +36,9 @@ def lines(graph: Graph) -> Iterator[str]:
                 f"an adjacency table cannot hold {count} edges between "
                 f"{' and '.join(sorted(pair))}. Save as .dagitty or .json."
             )
-    causal = graph.kind != "poipg" and all(e.connector in _CAUSAL.values() for e in graph.edges)
+    causal = not allows_latents(graph.kind) and all(
+        e.connector in _CAUSAL.values() for e in graph.edges
+    )
     coding = {c: codes for codes, c in (_CAUSAL if causal else _MARKED).items()}
     rows: list[list[tuple[int, int]]] = [[] for _ in graph.nodes]
     for (a, b), edge in zip(graph.pairs.tolist(), graph.edges, strict=True):
@@ -43,7 +47,8 @@ def lines(graph: Graph) -> Iterator[str]:
         rows[b].append((a, at_a))
     latents = set(graph.latents)
     labels = [_label(name, name in latents) for name in graph.nodes]
-    yield ",".join(["cause" if causal else "poipg" if graph.hidden_poipg else "mark", *labels])
+    corner = str(graph.unmarked_kind) if allows_latents(graph.unmarked_kind) else "mark"
+    yield ",".join(["cause" if causal else corner, *labels])
     for label, entries in zip(labels, rows, strict=True):
         row = bytearray(b",0" * len(labels))
         for column, code in entries:
@@ -78,11 +83,10 @@ def read(path: Path) -> Inputs:
                 cells[a, b] = code
     if number:
         raise InputError(f"'{next(iter(number))}' has a column but no row. Add it.", str(path))
-    marked = corner in ("mark", "poipg") or (
-        corner != "cause" and max(cells.values(), default=0) > 1
-    )
+    kind = cast(Kind, corner) if allows_latents(corner) else None
+    marked = corner in ("mark", kind) or (corner != "cause" and max(cells.values(), default=0) > 1)
     edges = _edges(names, cells, _MARKED if marked else _CAUSAL, path)
-    return Inputs(graph=Graph(names, edges, compress(names, hidden), poipg=corner == "poipg"))
+    return Inputs(graph=Graph(names, edges, compress(names, hidden), kind=kind))
 
 
 def _rows(path: Path) -> Iterator[tuple[list[str], str]]:

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import CLASSES, Kind, allows_latents
 from tetradic.graph.mixed import Graph, Origin
 from tetradic.inputs import Inputs
 from tetradic.io.exporting import check_names
@@ -15,6 +16,7 @@ from tetradic.io.text import read_text
 _OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o-o": "@-@", "o->": "@->"}
 _CONNECTORS = {operator: c for c, operator in _OPERATORS.items()} | {"<-": "<--", "<-@": "<-o"}
 _TYPES = ("dag", "pdag", "mag", "pag", "graph", "digraph")
+_CLASSES: dict[str, Kind] = {"pag": "poipg", "mag": "ancestral"}
 _LATENT = {"latent", "l", "unobserved", "u"}
 _NAME = r'"(?:\\"|[^"\n])*+"|[\w.]+'
 _TOKEN = re.compile(rf"{_NAME}|[<@]-[>@]|@--|--@|<-|->|--|-[\d.]+|\S")
@@ -29,7 +31,8 @@ def lines(graph: Graph) -> Iterator[str]:
     check_names(graph, "dagitty", _UNFIT.search, rule)
     words = {name: '"' + name.replace('"', '\\"') + '"' for name in graph.nodes}
     latents = set(graph.latents)
-    yield {"poipg": "pag {", "pattern": "pdag {"}.get(graph.kind, "dag {")
+    kind = graph.kind if allows_latents(graph.kind) else graph.apparent_kind
+    yield {"poipg": "pag {", "ancestral": "mag {", "pattern": "pdag {"}.get(kind, "dag {")
     yield from (f"{word} [latent]" if name in latents else word for name, word in words.items())
     for a, connector, b in graph.edges:
         value = graph.coefficients.get((a, b)) if connector == "-->" else None
@@ -82,7 +85,7 @@ class _Parser:
 
     def graph(self) -> Graph:
         self.skip("strict")
-        poipg = self.next.lower() in ("pag", "mag")  # in both, --> may be confounded
+        kind = _CLASSES.get(self.next.lower())
         if not self.skip(*_TYPES):
             raise self.expected("a model that starts like 'dag {'")
         if self.next != "{":
@@ -90,8 +93,10 @@ class _Parser:
         nodes = self.block()
         if self.next:
             raise self.expected("nothing after the model's closing brace")
+        if kind and any(c not in ("<--", *CLASSES[kind].connectors) for _, c, _ in self.edges):
+            kind = "poipg"
         return Graph(
-            nodes, self.edges, self.latents, self.coefficients, Origin(self.places), poipg=poipg
+            nodes, self.edges, self.latents, self.coefficients, Origin(self.places), kind=kind
         )
 
     def block(self) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import networkx as nx
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.mixed import Graph, Origin
 from tetradic.inputs import Inputs
 from tetradic.io.exporting import check_marks, check_names
@@ -21,8 +22,9 @@ _UNPRINTABLE = re.compile('[^ -~]|[&"]')
 def lines(graph: Graph) -> Iterator[str]:
     remedy = "It takes only -->. Settle their directions, or save as .dagitty or .json."
     check_marks(graph, "GML", ["-->"], remedy)
-    if graph.hidden_poipg:
-        raise InputError("GML would pass this POIPG off as a DAG. Save as .dagitty or .json.")
+    if allows_latents(graph.kind):
+        title = CLASSES[graph.kind].title
+        raise InputError(f"GML would pass this {title} off as a DAG. Save as .dagitty or .json.")
     check_names(graph, "GML", {"()", "[]"}.__contains__, "networkx reads it as an empty list")
     latents, index = set(graph.latents), graph.index
     yield "graph [\n  directed 1"

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import CLASSES
 from tetradic.graph.mixed import NOTES, Graph, Origin
 from tetradic.inputs import FORMAT_VERSION, Inputs
 from tetradic.io.text import read_text
@@ -24,8 +25,16 @@ def read(path: Path) -> Inputs:
             if _shaped([nodes, latents], None) and _shaped(edges, 3) and isinstance(values, list):
                 origin = Origin({(a, b): str(path) for a, _, b in edges})
                 coefficients = dict(_coefficient(row, path) for row in values)
-                poipg = graph.get("kind") == "poipg"
-                found = Graph(nodes, edges, latents, coefficients, origin, poipg=poipg)
+                if not (
+                    isinstance(reasons := graph.get("directed_by", []), list)
+                    and _shaped(reasons, 3)
+                ):
+                    raise InputError('"directed_by" must list [a, b, reason].', str(path))
+                found = Graph(
+                    nodes, edges, latents, coefficients, origin,
+                    kind=graph["kind"] if graph.get("kind") in tuple(CLASSES) else None,
+                    directed_by={(a, b): reason for a, b, reason in reasons},
+                )  # fmt: skip
                 for note in NOTES:
                     if isinstance(noted := document.get(note), list) and _shaped(noted, 3):
                         found = found.with_notes(note, noted)

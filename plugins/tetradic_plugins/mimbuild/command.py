@@ -35,6 +35,12 @@ def mimbuild(
     Args:
         clustering: The search for clusters, if no model is given.
         tetrad_test: The tetrad test. By default it is chosen from the data.
+
+    Example:
+        >>> graph = tetradic.Graph(edges="LM La Lb Lc Md Me Mf".split(), latents="LM")
+        >>> data = tetradic.monte(tetradic.makemodel(graph, seed=1), population=True)
+        >>> print(tetradic.mimbuild(data, graph).structure)
+        L --- M
     """
     from tetradic.commands.request import Request
     from tetradic_plugins.mimbuild.steps import (

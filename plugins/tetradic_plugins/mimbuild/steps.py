@@ -1,4 +1,4 @@
-"""The steps of MIMbuild, its result and its text."""
+"""MIMbuild: gets a pure measurement model, then searches among its latents."""
 
 from __future__ import annotations
 
@@ -129,7 +129,7 @@ def structural_search(
         problem = Problem(
             data, parts, request.knowledge(latents), alpha, options.depth, options.seed
         )
-        finding = Finding.of(search.run(problem))
+        finding = problem.solve(search)
         if IndependenceTest in parts:
             run.settings["alpha"] = alpha
             if 1 in (problem.test.most_given, options.depth):

@@ -1,4 +1,4 @@
-"""Which edges stand for certain when only sets of one variable were tried as separators."""
+"""Finds edges that a set of two or more latents might remove, when only single ones were tried."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice

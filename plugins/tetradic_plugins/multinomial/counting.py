@@ -1,4 +1,4 @@
-"""Counts a few tables once each. Small ones are counted together and then summed apart."""
+"""Counts each variable's table given its parents. Small tables share one pass."""
 
 import math
 from collections.abc import Sequence

@@ -1,8 +1,4 @@
-"""EM's expected counts, at a cost that follows a case's gaps and not the whole network.
-
-Gaps that share no table are independent given the rest of their case, so each clump of linked
-gaps is enumerated by itself. Only a case with a large clump goes through the junction tree.
-"""
+"""The E step of EM: expected counts, with inference only around each case's missing values."""
 
 import math
 from itertools import accumulate

@@ -8,7 +8,6 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.distinct import distinct_rows
-from tetradic.data.series import lags_of, split_name
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.equivalence.classes import noted_member
@@ -119,8 +118,8 @@ def _test(
     sizes = [table.shape[-1] for table in counts]
     if not data.complete or math.prod(sizes) > min(data.n // CASES_PER_CELL, MOST_CELLS):
         return None, None, None
-    dynamic = lags_of(data.names)
-    past = [v for v, name in enumerate(data.names) if dynamic and split_name(name)[1]]
+    lags = Graph(data.names).lags
+    past = [v for v, name in enumerate(data.names) if name in lags.past]
     present = [v for v in range(len(sizes)) if v not in past]
     full = count_families(data, [(*past, *present)])[0].reshape(
         math.prod(sizes[v] for v in past), -1

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class PC(Search):
-    """The PC algorithm: the pattern, assuming no latent common causes."""
+    """The PC algorithm: the pattern (CPDAG), assuming no latent common causes."""
 
     priority = 2
 

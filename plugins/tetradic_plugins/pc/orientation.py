@@ -1,4 +1,4 @@
-"""Orients a skeleton as a valid pattern, however the tests contradict each other."""
+"""PC's orientation phase: a valid pattern (CPDAG), even where the tests contradict each other."""
 
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
@@ -8,7 +8,7 @@ import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.constraints.adjacency import Skeleton
-from tetradic.constraints.collider_conflicts import place_arrowheads
+from tetradic.constraints.collider_conflicts import resolve_colliders
 from tetradic.constraints.colliders import gives_up_orienting, weigh_colliders
 from tetradic.constraints.finding import Finding
 from tetradic.graph.equivalence.cpdag import closed_pattern, draft_of, known_heads
@@ -34,7 +34,8 @@ def orient_pattern(skeleton: Skeleton, *, double_headed: bool = False) -> Findin
 
     triples = unshielded_triples(size, pairs)
     weights = weigh_colliders(skeleton, columns[triples.nodes])
-    heads = place_arrowheads(size, pairs, triples, weights, known)
+    tails = np.where(known[:, ::-1], TAIL, CIRCLE)
+    heads = resolve_colliders(size, pairs, triples, weights, tails, None) == ARROW
 
     @cache
     def costs() -> dict[Triple, float]:

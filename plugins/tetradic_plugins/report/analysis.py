@@ -23,6 +23,7 @@ from tetradic.commands.search_options import (
 from tetradic.data.read_options import ReadOptions
 from tetradic.data.series import Series
 from tetradic.errors import InputError, unknown
+from tetradic.graph.classes import allows_latents
 from tetradic.inputs import Inputs
 from tetradic.interfaces import IndependenceTest, Score, Search
 from tetradic.options import Names, as_names, options_of
@@ -76,7 +77,7 @@ class Account:
 
     @property
     def latents(self) -> bool:
-        return self.search.returns == "poipg"
+        return allows_latents(self.search.returns)
 
 
 @attrs.frozen(kw_only=True)

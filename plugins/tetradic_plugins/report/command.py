@@ -47,6 +47,11 @@ def report(
         title: The page's heading.
         bootstrap: How many resamples to search. 0 skips them.
         output: The file that the page is meant for. Only its name is used.
+
+    Example:
+        >>> page = tetradic.report("docs/examples/pub.dat", outcome="cite", bootstrap=0)
+        >>> page.document[:15]
+        b'<!doctype html>'
     """
     from tetradic.commands.request import Request
     from tetradic_plugins.report.analysis import Plan, analyse

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from tetradic import __version__
 from tetradic.errors import listed
+from tetradic.graph.classes import CLASSES
 from tetradic.graph.mixed import Edge
 from tetradic.io.exporting import Illustrator
 from tetradic.options import as_names
@@ -125,6 +126,7 @@ def _template() -> jinja2.Template:
         "version": __version__,
         "pair_key": lambda x, y: frozenset((x, y)),
         "is_clear": findings.is_clear,
+        "CLASSES": CLASSES,
         "MOST_ROWS": MOST_ROWS,
         "RIVAL": RIVAL,
         "STABLE": findings.STABLE,

@@ -12,7 +12,7 @@ from tetradic_plugins.report.repeat import repeat_command
 
 def report_of(analysis: Analysis) -> Report:
     run, plan = current(), analysis.plan
-    settings = {**run.options, **run.settings}
+    settings = {**run.options, "jobs": None, **run.settings}  # cores change no result
     command = repeat_command(analysis.sources, settings, plan.output)
     summary = list(verdicts(analysis))
     return Report(

@@ -1,6 +1,6 @@
 """Fits thousands of elaborations of one small model at once, by damped Fisher scoring.
 
-The derivatives are those of `equations`, with a first axis that runs over the models.
+The derivatives are those of `sem.discrepancy`, with a first axis that runs over the models.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ import numpy as np
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.graph.mixed import Edge
 from tetradic.running import current
-from tetradic.sem.fitting import Scaled
+from tetradic.sem.discrepancy import expected_information
+from tetradic.sem.moments import Scaled
 from tetradic.sem.ram import Cells
 
 
@@ -23,9 +24,7 @@ class Batch:
 
     def __init__(self, scaled: Scaled, edges: Sequence[Edge], loose: Sequence[int]) -> None:
         self.scaled, self.loose = scaled, loose
-        index = scaled.equations.index
-        table = np.array([(index[b], index[a], connector == "-->") for a, connector, b in edges])
-        self.cells = Cells(table[:, 0], table[:, 1], table[:, 2].astype(bool))
+        self.cells = Cells.of(edges, scaled.equations.index)
 
     def _directions(self, added: int) -> Floats:
         """Parameters × the distinct free ones."""
@@ -57,7 +56,7 @@ class Batch:
         v = basis[each, columns + size * is_path]
         slope = 2 * ((u @ (np.eye(p) - sample)) * v).sum(axis=2)
         crossed = u @ v.mT.copy()
-        information = 2 * ((u @ u.mT.copy()) * (v @ v.mT.copy()) + crossed * crossed.mT)
+        information = expected_information(u @ u.mT.copy(), v @ v.mT.copy(), crossed, crossed.mT)
         return np.where(proper & np.isfinite(chi2), chi2, np.inf), slope, information
 
     @np.errstate(all="ignore")  # a trial step may overflow, and is then refused

@@ -35,6 +35,14 @@ def respecify(
         depth: The most edges to add. By default there is no limit.
         window: List the models whose BIC is this near the least. With 0, as in the manual, list
             only those that tie for the search's best score.
+
+    Example:
+        >>> loadings = "LM La Lb Lc Ld Me Mf Mg".split()
+        >>> true = tetradic.Graph(edges=[*loadings, "Md"], latents="LM")
+        >>> data = tetradic.monte(tetradic.makemodel(true, seed=1), population=True)
+        >>> best = tetradic.respecify(data, tetradic.Graph(edges=loadings, latents="LM")).models[0]
+        >>> print(*best.added)
+        M --> d
     """
     from tetradic.commands.request import Request
     from tetradic_plugins.respecify.ranking import pose, ranked_models

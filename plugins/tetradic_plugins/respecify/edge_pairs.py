@@ -1,8 +1,4 @@
-"""Tries the one- and two-edge elaborations of a small model, whether or not one edge helps alone.
-
-A search that adds one edge at a time misses pairs, since modification indices taken at a wrong
-model are rough.
-"""
+"""Fits every addition of one or two edges to a small model, since two may help only together."""
 
 from collections.abc import Callable
 
@@ -16,9 +12,10 @@ from tetradic.data.covariance import Covariance
 from tetradic.graph.mixed import Edge
 from tetradic.problem import Problem
 from tetradic.running import current
-from tetradic.sem.fitting import Fit, Scaled
+from tetradic.sem.discrepancy import point_at
+from tetradic.sem.fitting import Fit, fit_from
 from tetradic.sem.identification import unidentified
-from tetradic.sem.ram import point_at
+from tetradic.sem.moments import Scaled
 from tetradic.sem.specification import Parameter, Specification
 from tetradic_plugins.respecify.batch_fitting import Batch
 from tetradic_plugins.respecify.elaboration import (
@@ -141,5 +138,5 @@ def _finished(
         parameters[best] = parameters[best]._replace(value=float(estimates[best]))
     scaled = Scaled(attrs.evolve(model, parameters=tuple(parameters)), data)
     point = point_at(scaled.equations, estimates * scaled.factors)
-    found = None if point is None else scaled.fit_from(point)
+    found = None if point is None else fit_from(scaled, point)
     return found if found and found.converged else None

@@ -1,4 +1,4 @@
-"""What searches for better models share: the edges that may be added, and what they return."""
+"""The edges that may be added to a model, and the model with some added."""
 
 import math
 from collections.abc import Iterable, Sequence

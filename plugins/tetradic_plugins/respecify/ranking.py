@@ -1,4 +1,4 @@
-"""The problem that Respecify poses, its result and its text."""
+"""Poses the search for edges to add, then fits and ranks the models that it returns."""
 
 from __future__ import annotations
 

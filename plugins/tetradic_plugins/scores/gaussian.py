@@ -1,4 +1,4 @@
-"""The BIC of linear models, for any plugin that can supply a correlation matrix."""
+"""The BIC of linear Gaussian models, from a correlation matrix."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tetradic.arrays import Floats, Ints
-from tetradic.data.embedding import embed
+from tetradic.data.encoding import embed
 from tetradic.data.table import Table
 from tetradic.running.kernels import in_place, sized
 from tetradic.scoring import penalties
@@ -29,7 +29,7 @@ class BlockRegressions(Scorer):
     """n times the normal mutual information of a variable and its parents, less the costs."""
 
     def __init__(self, table: Table, penalty: float | None) -> None:
-        numbers, starts = embed(table)
+        numbers, starts, _ = embed(table)
         correlation, n, scarcity = moments_of(numbers, starts)
         self.size, self._n = len(table.names), float(n)
         self._starts, widths = starts, np.diff(starts)

@@ -1,4 +1,4 @@
-"""The one sample that all of a score's families share, and what a parameter costs in it."""
+"""The correlations that a score works from, estimated by EM where values are missing."""
 
 from __future__ import annotations
 

@@ -5,17 +5,17 @@ from itertools import combinations
 
 from tetradic import Covariance
 from tetradic.sem.specification import Parameter, Specification
-from tetradic_plugins.statwriter import jobs as statwriter
+from tetradic_plugins.statwriter import jobs
 from tetradic_plugins.statwriter.jobs import decimal, signed, wrapped
 
 _RESERVED = "INTERCEPT|INTERCEP"
 
 
 def lines(specification: Specification, covariance: Covariance) -> Iterator[str]:
-    namer = statwriter.Namer(32, _RESERVED)
+    namer = jobs.Namer(32, _RESERVED)
     columns = namer.names(specification.measured)
     names = columns | namer.names(specification.latents, prefix="F_")
-    equations = statwriter.equations_of(specification)
+    equations = jobs.equations_of(specification)
     independent = names | {
         name: namer.name(f"{'E' if name in columns else 'D'}{i}")
         for i, name in enumerate(equations, 1)
@@ -31,8 +31,8 @@ def lines(specification: Specification, covariance: Covariance) -> Iterator[str]
             free[key] = namer.name(f"{letter}{len(free) + 1}")
         return free[key]
 
-    yield f"/* {statwriter.TITLE} */"
-    yield from statwriter.mapping(names, "/* ", " */")
+    yield f"/* {jobs.TITLE} */"
+    yield from jobs.mapping(names, "/* ", " */")
     yield from ("data moments(type=cov);", "  length _name_ $32;", "  _type_ = 'cov';")
     yield from wrapped(["input _name_ $", *columns.values(), ";"], "  ", "    ")
     yield "  datalines;"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from tetradic import Covariance, InputError
 from tetradic.sem.specification import Parameter, Specification
-from tetradic_plugins.statwriter import jobs as statwriter
+from tetradic_plugins.statwriter import jobs
 from tetradic_plugins.statwriter.jobs import decimal, signed, wrapped
 
 MOST_VARIABLES = 998
@@ -17,10 +17,10 @@ def lines(specification: Specification, covariance: Covariance) -> Iterator[str]
     measured, latents = specification.measured, specification.latents
     if max(len(measured), len(latents)) > MOST_VARIABLES:
         raise InputError(f"EQS numbers its variables up to {MOST_VARIABLES}. Export fewer.")
-    labels = statwriter.Namer(8, _RESERVED).names(specification.names)
+    labels = jobs.Namer(8, _RESERVED).names(specification.names)
     numbered = {name: f"V{i}" for i, name in enumerate(measured, 1)}
     numbered |= {name: f"F{i}" for i, name in enumerate(latents, 1)}
-    equations = statwriter.equations_of(specification)
+    equations = jobs.equations_of(specification)
     # Only what has no equation can have a variance: an exogenous variable, or an error.
     independent = {
         name: own.translate(str.maketrans("VF", "ED")) if name in equations else own
@@ -32,12 +32,12 @@ def lines(specification: Specification, covariance: Covariance) -> Iterator[str]
         table = numbered if parameter.is_path else independent
         return f"{table[b]},{table[a]}"
 
-    yield from ("/TITLE", f" {statwriter.TITLE}")
+    yield from ("/TITLE", f" {jobs.TITLE}")
     yield "/SPECIFICATIONS"
     yield f" CASES={covariance.n}; VARIABLES={len(measured)};"
     yield " METHOD=ML; MATRIX=COVARIANCE; ANALYSIS=COVARIANCE;"
     yield "/LABELS"
-    yield from statwriter.mapping(labels, "! ")
+    yield from jobs.mapping(labels, "! ")
     yield from wrapped((f"{numbered[name]}={label};" for name, label in labels.items()), " ")
     if equations:
         yield "/EQUATIONS"
@@ -51,11 +51,11 @@ def lines(specification: Specification, covariance: Covariance) -> Iterator[str]
     yield from _section("/VARIANCES", variances)
     covariances = [p for p in moments if not p.is_variance and p.value != 0]
     yield from _section("/COVARIANCES", (f"{pair(p)} = {_value(p)};" for p in covariances))
-    equal = statwriter.equal_sets(specification)
+    equal = jobs.equal_sets(specification)
     constraints = (f"({pair(first)}) = ({pair(p)});" for first, *others in equal for p in others)
     yield from _section("/CONSTRAINTS", constraints)
     yield "/MATRIX"
-    yield from statwriter.triangle(covariance, " ")
+    yield from jobs.triangle(covariance, " ")
     yield "/END"
 
 

@@ -7,7 +7,7 @@ from tetradic.io.exporting import check_marks, check_names
 from tetradic.running import current
 from tetradic.sem.preparation import specification_for
 from tetradic.sem.specification import Parameter, Specification
-from tetradic_plugins.statwriter import jobs as statwriter
+from tetradic_plugins.statwriter import jobs
 from tetradic_plugins.statwriter.jobs import decimal, wrapped
 from tetradic_plugins.statwriter.lavaan_syntax import correlated_by_default, parse
 
@@ -19,15 +19,15 @@ _MOST_PAIRED = 10
 """The largest group whose default covariances are fixed at 0 pair by pair."""
 
 
-def _namer() -> statwriter.Namer:
-    return statwriter.Namer(200, _RESERVED, extra="_.", cased=True)
+def _namer() -> jobs.Namer:
+    return jobs.Namer(200, _RESERVED, extra="_.", cased=True)
 
 
 def lines(specification: Specification, covariance: Covariance) -> Iterator[str]:
     namer = _namer()
     names = namer.names(specification.names)
-    yield f"# {statwriter.TITLE}"
-    yield from statwriter.mapping(names, "# ")
+    yield f"# {jobs.TITLE}"
+    yield from jobs.mapping(names, "# ")
     yield from ("library(lavaan)", "", "model <- '")
     yield from (f"  {line}" for line in _statements(specification, names, namer))
     yield from ("'", "")
@@ -60,7 +60,7 @@ def _vector(name: str, items: list[str]) -> Iterator[str]:
 
 
 def _statements(
-    specification: Specification, names: dict[str, str], namer: statwriter.Namer
+    specification: Specification, names: dict[str, str], namer: jobs.Namer
 ) -> Iterator[str]:
     labels = namer.names(dict.fromkeys(p.label for p in specification.parameters if p.label))
     # Only =~ makes a latent, and `sem` adds the covariates' moments itself.

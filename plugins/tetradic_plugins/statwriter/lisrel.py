@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tetradic import Covariance
 from tetradic.sem.specification import Parameter, Specification
-from tetradic_plugins.statwriter import jobs as statwriter
+from tetradic_plugins.statwriter import jobs
 from tetradic_plugins.statwriter.jobs import decimal, wrapped
 
 # A line that ends in the word C is continued on the next.
@@ -12,7 +12,7 @@ _RESERVED = "C"
 
 
 def lines(specification: Specification, covariance: Covariance) -> Iterator[str]:
-    labels = statwriter.Namer(8, _RESERVED).names(specification.names)
+    labels = jobs.Namer(8, _RESERVED).names(specification.names)
     indicators = _indicators(specification)
     y = {name: i for i, name in enumerate(specification.measured, 1)}
     recast = [name for name in specification.measured if name not in indicators]
@@ -25,20 +25,20 @@ def lines(specification: Specification, covariance: Covariance) -> Iterator[str]
         matrix, index = ("TE", y) if a in indicators else ("PS", eta)
         return f"{matrix}({max(index[a], index[b])},{min(index[a], index[b])})"
 
-    yield statwriter.TITLE
-    yield from statwriter.mapping(labels, "! ")
+    yield jobs.TITLE
+    yield from jobs.mapping(labels, "! ")
     yield f"DA NI={len(y)} NO={covariance.n} MA=CM"
     yield "LA"
     yield from wrapped(labels[name] for name in y)
     yield "CM SY"
-    yield from statwriter.triangle(covariance)
+    yield from jobs.triangle(covariance)
     yield f"MO NY={len(y)} NE={len(eta)} LY=FU,FI BE=FU,FI PS=SY,FI TE=SY,FI"
     yield "LE"
     yield from wrapped(labels[name] for name in eta)
     yield from wrapped((f"LY({y[name]},{eta[name]})" for name in recast), "VA 1.0 ")
     yield from (f"VA {decimal(p.value)} {element(p)}" for p in specification.parameters if p.value)
     yield from wrapped((element(p) for p in specification.parameters if p.value is None), "FR ")
-    for first, *others in statwriter.equal_sets(specification):
+    for first, *others in jobs.equal_sets(specification):
         yield from wrapped(map(element, others), f"EQ {element(first)} ")
     yield "OU ME=ML AD=OFF IT=500"
 

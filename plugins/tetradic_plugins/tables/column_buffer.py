@@ -1,4 +1,4 @@
-"""Gathers the columns of a table as its blocks are read, holding each number only once."""
+"""Collects a table's columns as its blocks are read, holding each number only once."""
 
 import mmap
 from collections import defaultdict

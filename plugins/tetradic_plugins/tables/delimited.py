@@ -6,9 +6,10 @@ Polars takes the regular blocks, where it is faster and can give only the same c
 
 import re
 from collections import deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, starmap
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -222,39 +223,33 @@ def _digits(column: "pl.Series") -> Coded:
 
 
 def _frame(block: bytes, layout: Layout) -> "pl.DataFrame | None":
-    """First as the top rows suggest, which is quickest, then more loosely, and last as text."""
+    """With the top rows' types and marks, which is quickest, or else as Polars infers them."""
     import polars as pl
 
-    def parsed(
-        worded: Container[int], digits: Container[int], marks: Iterable[str]
-    ) -> pl.DataFrame:
-        kinds = (
-            pl.String if i in worded else pl.UInt8 if i in digits else pl.Float64
-            for i in range(len(layout.names))
-        )
-        return pl.read_csv(
-            block,
-            has_header=False,
-            separator=layout.separator,
-            quote_char='"' if b'"' in block else None,
-            schema={str(i): kind for i, kind in enumerate(kinds)},
-            null_values=sorted(marks) or None,
-            decimal_comma=layout.decimal == ",",
-        )
-
-    def numbers(i: int, column: pl.Series) -> pl.Series:
-        pointed = column.str.replace(",", ".", literal=True) if layout.decimal == "," else column
-        floats = pointed.str.strip_chars(" ").cast(pl.Float64, strict=False)
-        return column if i in layout.worded or floats.null_count() > column.null_count() else floats
-
+    names = list(map(str, range(len(layout.names))))
+    texts = {names[i]: pl.String for i in layout.worded if i < len(names)}
+    digits = {names[i]: pl.UInt8 for i in layout.digits if i < len(names)}
+    floats = dict.fromkeys(names, pl.Float64)
+    parse = partial(
+        pl.read_csv,
+        block,
+        has_header=False,
+        separator=layout.separator,
+        quote_char='"' if b'"' in block else None,
+        decimal_comma=layout.decimal == ",",
+    )
+    for schema, marks in ((floats | digits | texts, layout.marks), (floats | texts, MISSING)):
+        with suppress(pl.exceptions.PolarsError):
+            return parse(schema=schema, null_values=sorted(marks) or None)
     with suppress(pl.exceptions.PolarsError):
-        return parsed(layout.worded, layout.digits, layout.marks)
-    with suppress(pl.exceptions.PolarsError):
-        return parsed(layout.worded, (), MISSING)
-    with suppress(pl.exceptions.PolarsError):
-        return pl.DataFrame(
-            starmap(numbers, enumerate(parsed(range(len(layout.names)), (), MISSING)))
+        frame = parse(
+            new_columns=names,
+            schema_overrides=texts,
+            null_values=sorted(MISSING),
+            infer_schema_length=None,
         )
+        if frame.width == len(names) and pl.Boolean not in frame.dtypes:
+            return frame.cast({pl.Int64: pl.Float64, pl.Int128: pl.Float64})
     return None
 
 

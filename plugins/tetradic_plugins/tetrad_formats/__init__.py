@@ -9,6 +9,7 @@ from typing import BinaryIO
 import attrs
 
 from tetradic import Exporter, Inputs, Reader, hookimpl
+from tetradic.graph.classes import allows_latents
 from tetradic.interfaces import TABLES, Plugin
 from tetradic.io.exporting import TextReader, check_names, graph_of, write_lines
 
@@ -46,7 +47,8 @@ class Tetrad(Exporter):
         check_names(graph, "Tetrad's graph text", bracketed.__contains__, "a latent loses its ()")
         nodes = ";".join(f"({name})" if name in latents else name for name in graph.nodes)
         edges = (f"{number}. {edge}" for number, edge in enumerate(graph.edges, 1))
-        kind = ["", "Graph Attributes:", "Kind: POIPG"] if graph.hidden_poipg else []
+        attribute = ["", "Graph Attributes:", f"Kind: {graph.kind.upper()}"]
+        kind = attribute if allows_latents(graph.unmarked_kind) else []
         write_lines(["Graph Nodes:", nodes, "", "Graph Edges:", *edges, *kind], file)
 
 

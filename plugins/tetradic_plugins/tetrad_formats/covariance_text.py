@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from tetradic.data.cells import is_number, tidy
+from tetradic.errors import InputError
 from tetradic.inputs import Inputs
 from tetradic.io.rows import first_rows, separator_of, split_rows
 from tetradic_plugins.tetrad_formats import sections
@@ -28,8 +29,8 @@ def recognises(head: str) -> bool:
 
 def of_text(text: str, source: str) -> Inputs:
     """Rewrites it, line for line, as a plain /covariance section."""
-    opening = _OPENING.match(text)
-    assert opening is not None
+    if not (opening := _OPENING.match(text)):
+        raise InputError("a covariance file begins with the sample size.", source)
     body, above = text[opening.end() :], opening[0].count("\n")
     lines = body.split("\n")
     separator = _separator(lines)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from tetradic.data.cells import tidy
 from tetradic.errors import InputError, unknown
+from tetradic.graph.classes import Kind
 from tetradic.graph.mixed import CONNECTORS, Graph, Origin
 from tetradic.inputs import Inputs
 from tetradic.io.text import read_text
 
 _HEADING = re.compile(r"(?i)(graph (?:nodes|edges|[\w ]*attributes)|[\w ]+ triples\b.*?) ?:(.*)")
+_KINDS: dict[str, Kind] = {"Kind: POIPG": "poipg", "Kind: ANCESTRAL": "ancestral"}
 
 
 def recognises(head: str) -> bool:
@@ -19,7 +21,8 @@ def recognises(head: str) -> bool:
 def read(path: Path) -> Inputs:
     places: dict[tuple[str, ...], str] = {}
     nodes: dict[str, bool] = {}  # whether each is latent
-    edges, block, poipg = [], "", False
+    edges, block = [], ""
+    kind: Kind | None = None
     for count, text in enumerate(read_text(path).split("\n"), 1):
         line, where = tidy(text), f"{path}, line {count}"
         if heading := _HEADING.fullmatch(line):
@@ -37,9 +40,10 @@ def read(path: Path) -> Inputs:
         elif block == "graph edges" and line and not line.startswith(("//", "```")):
             edges.append(edge := _edge(line, nodes, where))
             places[edge[0], edge[2]] = where
-        poipg |= block == "graph attributes" and line == "Kind: POIPG"
+        if block == "graph attributes":
+            kind = _KINDS.get(line, kind)
     latents = [name for name in nodes if nodes[name]]
-    return Inputs(graph=Graph(nodes, edges, latents, origin=Origin(places), poipg=poipg))
+    return Inputs(graph=Graph(nodes, edges, latents, origin=Origin(places), kind=kind))
 
 
 def _edge(line: str, nodes: dict[str, bool], where: str) -> tuple[str, str, str]:

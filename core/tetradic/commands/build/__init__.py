@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tetradic.commands.declaration import RunOptions, command
 from tetradic.commands.search_options import SEARCH_PLUGINS, BuildOptions, EvidenceOptions
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import Series
+from tetradic.data.series import Grouping, Series
 from tetradic.inputs import Source
 from tetradic.interfaces import TetradTest
 from tetradic.options import Count
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @command(
-    BuildOptions, EvidenceOptions, ReadOptions, Series, RunOptions, Parallel,
+    BuildOptions, EvidenceOptions, ReadOptions, Series, Grouping, RunOptions, Parallel,
     *SEARCH_PLUGINS, TetradTest, several=["alpha"],
 )  # fmt: skip
 def build(*inputs: Source, bootstrap: Count | None = None, **options: Any) -> BuildResult:
@@ -30,11 +30,15 @@ def build(*inputs: Source, bootstrap: Count | None = None, **options: Any) -> Bu
 
     Args:
         bootstrap: Search this many resamples too, and give each edge's frequency.
+
+    Example:
+        >>> tetradic.build("docs/examples/build.dat").graph.parents("x4")
+        ('x2', 'x3')
     """
     from tetradic.commands.build.steps import pose, solve
     from tetradic.commands.request import Request
 
     request = Request(inputs, options)
-    search, problem = pose(request, request.take(BuildOptions))
+    search, problem = pose(request, request.take(BuildOptions), request.take(Grouping).group)
     shown = request.take(EvidenceOptions)
     return solve(request, search, problem, shown, request.values("alpha"), bootstrap)

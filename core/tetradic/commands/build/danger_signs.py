@@ -7,7 +7,6 @@ import numpy as np
 from tetradic.arrays import Ints
 from tetradic.constraints.adjacency import Skeleton
 from tetradic.constraints.finding import Finding
-from tetradic.data.series import lags_of, split_name
 from tetradic.graph.mixed import Graph
 
 
@@ -35,9 +34,9 @@ def danger_signs(finding: Finding) -> Iterator[str]:
 
 def _links(graph: Graph) -> Ints:
     """The edges. In a series, the pasts of related variables are linked by still earlier steps."""
-    if not (split_name(graph.nodes[-1])[1] and lags_of(graph.nodes)):
+    if not graph.lags:
         return graph.pairs
-    bases = np.array([graph.index[split_name(name)[0]] for name in graph.nodes])
+    bases = np.array([graph.index[graph.lags.series(name)] for name in graph.nodes])
     part = _components(len(bases), bases[graph.pairs])[bases]
     past = np.flatnonzero(bases != np.arange(len(bases)))
     _, first, group = np.unique(part[past], return_index=True, return_inverse=True)

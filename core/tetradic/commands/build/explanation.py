@@ -10,6 +10,7 @@ from tetradic.arrays import Ints
 from tetradic.constraints.adjacency import Skeleton
 from tetradic.constraints.finding import Finding
 from tetradic.errors import InputError, listed
+from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.equivalence.classes import member
 from tetradic.graph.equivalence.cpdag import closed_pattern, known_heads
 from tetradic.graph.mixed import ARROW, CIRCLE, CONNECTORS, TAIL, Edge, Graph
@@ -37,8 +38,8 @@ class Explanation:
         return "\n  ".join([f"{title}:", self.adjacency, *self.marks])
 
 
-def explain(problem: Problem, finding: Finding, latents: bool, x: str, y: str) -> Explanation:
-    graph = finding.graph
+def explain(problem: Problem, finding: Finding, x: str, y: str) -> Explanation:
+    graph, latents = finding.graph, allows_latents(finding.graph.kind)
     pair = graph.number(x), graph.number(y)
     if x == y:
         raise InputError("name two different variables to explain.")
@@ -82,7 +83,7 @@ def _why_adjacent(problem: Problem, finding: Finding, a: int, b: int) -> str:
         if p > problem.alpha:
             return f"The search did not remove the edge, though they test independent{closest}."
         return f"No set that was tried makes them independent. The closest call is{closest}."
-    if Score not in problem.parts or finding.graph.kind == "poipg":
+    if Score not in problem.parts or allows_latents(finding.graph.kind):
         return "The search kept the edge, and left no record of why."
     parents = member(finding.graph).lists.parents
     cause, effect = (a, b) if a in parents[b] else (b, a)
@@ -156,6 +157,8 @@ def _pattern_marks(problem: Problem, finding: Finding, edge: Edge, a: int, b: in
             why = f"the knowledge requires it ({known.cite(names[other], names[head])})"
         elif known.forbidden[head, other]:
             why = f"the knowledge forbids the other way ({known.cite(names[head], names[other])})"
+        elif not CLASSES[graph.kind].equivalence or frozenset(edge[::2]) in graph.reasons:
+            why = graph.directed_by(edge.a, edge.b) or "the search"
         elif flanks:
             why = f"{names[other]} --> {names[head]} <-- {names[flanks[0]]} is a collider"
             if finding.skeleton and edge not in finding.contested:

@@ -1,4 +1,4 @@
-"""The check of causal sufficiency: tetrads that vanish although the pattern does not say so."""
+"""The test of causal sufficiency: tetrads that vanish although the pattern does not entail it."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ import attrs
 from tetradic.commands.build.removals import Removal
 from tetradic.constraints.finding import Finding
 from tetradic.data.checks.remarks import describe_types
+from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.inputs import Inputs
 from tetradic.problem import Problem
@@ -45,7 +46,10 @@ class BuildResult(Result):
     explanation: Explanation | None = None
     _problem: Problem
     _finding: Finding
-    _latents: bool
+
+    @property
+    def _latents(self) -> bool:
+        return allows_latents(self.graph.kind)
 
     @property
     def product(self) -> Inputs:
@@ -82,11 +86,17 @@ class BuildResult(Result):
         """Why two variables are or are not adjacent, and what gave each mark."""
         from tetradic.commands.build.explanation import explain
 
-        return explain(self._problem, self._finding, self._latents, x, y)
+        return explain(self._problem, self._finding, x, y)
 
     def to_dict(self) -> dict[str, Any]:
         fields = {k: v for k, v in Result.to_dict(self).items() if k not in _EXTRAS or v}
         claims = {key: list(map(list, getattr(self, key))) for key in _CLAIMS if self._latents}
+        evidence = [
+            {"edge": list(edge), "directed_by": self.graph.directed_by(edge.a, edge.b)}
+            for edge in self.graph.edges
+        ]
+        coefficients = [[*pair, float(value)] for pair, value in self.graph.coefficients.items()]
+        fields |= {"evidence": evidence} | ({"coefficients": coefficients} if coefficients else {})
         return fields | claims
 
     def __str__(self) -> str:
@@ -113,13 +123,23 @@ class BuildResult(Result):
 
     def _edges(self) -> str:
         contested = set(self.contested)
-        lines = [f"{edge} #" if edge in contested else str(edge) for edge in self.graph.edges]
-        name, premise = ("POIPG", "allowing") if self._latents else ("pattern", "assuming no")
+        lines = [self._line(edge, edge in contested) for edge in self.graph.edges]
+        name, premise = (
+            CLASSES[self.graph.kind].title,
+            "allowing" if self._latents else "assuming no",
+        )
         if not self.finished:
             name = f"unfinished {name}, which may have surplus edges"
         title = f"{name[0].upper()}{name[1:]} ({premise} latent common causes):"
         note = "# The tests conflict over the direction of this edge." if contested else ""
         return paragraphs("\n".join([title, *(lines or ["No edges."])]), note)
+
+    def _line(self, edge: Edge, contested: bool) -> str:
+        """An edge with any coefficient, and any reason for its direction but the usual ones."""
+        value = self.graph.coefficients.get((edge.a, edge.b))
+        reason = self.graph.reasons.get(frozenset((edge.a, edge.b)), "knowledge")
+        words = [str(edge), "" if value is None else f"{value:.4g}", "#" * contested]
+        return " ".join(filter(None, [*words, "" if reason == "knowledge" else f"(by {reason})"]))
 
     def _paths(self) -> str:
         if not self._latents:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -15,10 +15,12 @@ from tetradic.commands.search_options import (
     BuildOptions,
     EvidenceOptions,
 )
-from tetradic.constraints.finding import Finding
 from tetradic.data import Data
 from tetradic.data.checks.advice import advise
+from tetradic.data.series import Series
+from tetradic.data.table import ROW_LABELS
 from tetradic.errors import InputError, unknown
+from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import IndependenceTest, Search, TetradTest
 from tetradic.problem import Problem
@@ -27,45 +29,65 @@ from tetradic.running.parallel import Parallel
 MOST_VARIABLES_LISTED = 30
 
 
-def pose(request: Request, options: BuildOptions) -> tuple[Search, Problem]:
+def pose(
+    request: Request, options: BuildOptions, group: str | None = None
+) -> tuple[Search, Problem]:
     """The search for a graph that the options ask for, and its problem."""
-    search, lags, heuristic = options.search, options.lags, options.heuristic
-    if lags:
+    labels = {"groups": group}
+    if options.lags:
         from tetradic.commands.time_series import add_lags
 
-        add_lags(request, lags)
-    data, required = _subject(request, options.test)
+        add_lags(request, options.lags, group)
+    else:
+        series = request.take(Series)
+        labels |= {"units": series.unit, "time": series.time}
+    data, required = _subject(request, options.test, labels)
     if len(data.names) < 2:
         raise InputError("a search needs at least two variables.")
-    returns = "poipg" if options.latents or heuristic else None if search else "pattern"
-    searcher = request.plugin(Search, search, data.kind, returns, heuristic=heuristic)
-    if searcher.returns not in ("pattern", "poipg"):
-        raise InputError(f"the search '{searcher.name}' finds {searcher.returns}, not a graph.")
-    if heuristic and not searcher.heuristic:
-        raise InputError(f"the search '{searcher.name}' is not heuristic. Leave out --heuristic.")
-    if options.alpha is not None and IndependenceTest not in searcher.uses:
-        request.run.warn(f"The search '{searcher.name}' makes no tests, so it ignores alpha.")
-    problem = request.problem(searcher, data, options, required)
-    request.run.settings["latents"] = searcher.returns == "poipg"
-    if IndependenceTest in searcher.uses:
+    search = _search(request, options, data.kind)
+    problem = request.problem(search, data, options, required)
+    plugins = (search, *problem.parts.values())
+    for label, column in labels.items():
+        if column and not any(label in (*plugin.needs, *plugin.handles) for plugin in plugins):
+            lagged = "" if label == "groups" else ", or add --lags"
+            raise InputError(
+                f"the option '{ROW_LABELS[label]}' does not apply to "
+                f"{' or '.join(plugin.name for plugin in plugins)}. Leave it out{lagged}."
+            )
+    request.run.settings["latents"] = allows_latents(search.returns)
+    if IndependenceTest in search.uses:
         request.run.settings["alpha"] = problem.alpha
-    if lags:
-        from tetradic.commands.stationary import Stationary
-
-        searcher = Stationary(searcher)
-    return searcher, problem
+    return search, problem
 
 
-def _subject(request: Request, test: Any) -> tuple[Data, Graph | None]:
+def _search(request: Request, options: BuildOptions, kind: str) -> Search:
+    latents, heuristic = options.latents or options.heuristic, options.heuristic
+    default = None if options.search else "poipg" if latents else "pattern"
+    search = request.plugin(Search, options.search, kind, default, heuristic=heuristic)
+    what = f"the search '{search.name}'"
+    if search.returns not in CLASSES:
+        raise InputError(f"{what} finds {search.returns}, not a graph.")
+    if latents and not allows_latents(search.returns):
+        raise InputError(f"{what} returns a {search.returns}, but a poipg is needed here.")
+    if heuristic and not search.heuristic:
+        raise InputError(f"{what} is not heuristic. Leave out --heuristic.")
+    if options.alpha is not None and IndependenceTest not in search.uses:
+        request.run.warn(f"The search '{search.name}' makes no tests, so it ignores alpha.")
+    return search
+
+
+def _subject(
+    request: Request, test: Any, labels: Mapping[str, str | None]
+) -> tuple[Data, Graph | None]:
     """What to search, and the graph of required edges. For an oracle, the graph is the subject."""
     if not request.inputs.has_graph:
-        return request.data(), None
+        return request.data(labels=labels), None
     if isinstance(test, str):
         test = request.run.registry.get(IndependenceTest, test)
     if request.inputs.data is None or "graph" in getattr(test, "accepts", ()):
         return request.true_graph(), None
     required = request.graph()
-    return request.data(only=required.measured), required
+    return request.data(only=required.measured, labels=labels), required
 
 
 def solve(
@@ -77,7 +99,7 @@ def solve(
     resamples: int | None = None,
 ) -> BuildResult:
     """Run the search, and again at any further alphas and on any resamples."""
-    run, latents = request.run, search.returns == "poipg"
+    run, latents = request.run, allows_latents(search.returns)
     for name in shown.explain or ():
         if name not in problem.names:
             raise unknown("variable", name, problem.names)
@@ -97,7 +119,7 @@ def solve(
             if remark.kind in kinds:
                 run.warn(remark.message)
 
-    finding = Finding.of(search.run(problem))
+    finding = problem.solve(search)
     graph, skeleton, finished = finding.graph, finding.skeleton, run.finished
     stopped = "The search was stopped early, so the graph is unfinished."
     for warning in danger_signs(finding) if finished else [stopped]:
@@ -108,7 +130,7 @@ def solve(
     if shown.explain:
         from tetradic.commands.build.explanation import explain
 
-        more["explanation"] = explain(problem, finding, latents, *shown.explain)
+        more["explanation"] = explain(problem, finding, *shown.explain)
     if shown.test_latents and finished:
         from tetradic.commands.build.latent_check import hidden_causes
 
@@ -124,5 +146,5 @@ def solve(
         more["bootstrap"] = bootstrap(search, problem, resamples, graph, parallel)
     return BuildResult(
         graph=graph, contested=finding.contested, finished=finished,
-        problem=problem, finding=finding, latents=latents, **more,
+        problem=problem, finding=finding, **more,
     )  # fmt: skip

@@ -16,6 +16,11 @@ def cequiv(*inputs: Source, **options: Any) -> CequivResult:
     """Tell whether two directed graphs, cycles allowed, imply the same independencies.
 
     Graphs without cycles may also have latents, or be patterns or POIPGs.
+
+    Example:
+        >>> chain, fork = (tetradic.Graph(edges=edges) for edges in (["ab", "bc"], ["ba", "bc"]))
+        >>> tetradic.cequiv(chain, fork).equivalent
+        True
     """
     from tetradic.commands.cequiv.result import solve
 

@@ -40,7 +40,7 @@ def _difference(first: Graph, second: Graph) -> str:
             "the same ones; a name alone on a line adds a variable."
         )
     if not (has_latents(first) or has_latents(second)):
-        acyclic = first.kind == second.kind == "dag"
+        acyclic = first.apparent_kind == second.apparent_kind == "dag"
         same = acyclic and equivalence_class(first) == equivalence_class(second)
         return "" if same else difference(first, second)
     if "cyclic" in (first.kind, second.kind):

@@ -29,6 +29,11 @@ def check(
     Args:
         test: The independence test for a graph. By default it is chosen from the data.
         alpha: The significance level for a graph.
+
+    Example:
+        >>> chain = tetradic.Graph(edges=[("x1", "x2"), ("x2", "x3")])
+        >>> tetradic.check("docs/examples/build.dat", chain).fit.fits
+        False
     """
     from tetradic.commands.check.result import run_check
     from tetradic.commands.request import Request

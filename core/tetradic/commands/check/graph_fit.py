@@ -11,7 +11,6 @@ from tetradic.arrays import Floats, Ints
 from tetradic.commands.request import Request, suited
 from tetradic.constraints.tester import Tester, as_tester
 from tetradic.data import Data
-from tetradic.data.series import split_name
 from tetradic.errors import InputError, listed
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.graph.separation import implied_queries
@@ -136,7 +135,7 @@ def _answers(tester: Tester, queries: Ints) -> Floats:
 
 def _mend(graph: Graph, x: str, y: str) -> Edge:
     for cause, effect in ((x, y), (y, x)):
-        earlier = split_name(cause)[1] > split_name(effect)[1]
+        earlier = graph.lags.lag(cause) > graph.lags.lag(effect)
         if earlier or graph.lists.ancestor_bits[graph.index[effect]] >> graph.index[cause] & 1:
             return Edge(cause, "-->", effect)
     return Edge(x, "o-o" if graph.kind == "poipg" else "---", y)

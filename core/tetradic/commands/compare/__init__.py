@@ -15,17 +15,22 @@ if TYPE_CHECKING:
 @command()
 def compare(
     *inputs: Source,
-    against: Literal["pattern", "poipg", "dag"] | None = None,
+    against: Literal["pattern", "poipg", "ancestral", "dag"] | None = None,
     **options: Any,
 ) -> Comparison:
     """Score a found graph against the true one. Give the found graph, then the true one.
 
-    A true DAG is first turned into the pattern or POIPG that the search aims at. If the search
-    used knowledge, give that too.
+    A true DAG is first turned into what the search aims at, such as its pattern (CPDAG) or POIPG
+    (PAG). If the search used knowledge, give that too.
 
     Args:
-        against: What to turn a true DAG into; dag leaves it as it is. By default, a POIPG if it
-            has latents or the found graph is one, and otherwise a pattern.
+        against: What to turn a true DAG into; dag leaves it as it is. By default, the class that
+            the found graph states. Otherwise a POIPG if there are latents, or else a pattern.
+
+    Example:
+        >>> found, true = tetradic.Graph(edges=["ab", "cb"]), tetradic.Graph(edges=["ab", "bc"])
+        >>> tetradic.compare(found, true, against="dag").shd
+        1
     """
     from tetradic.commands.compare.result import Comparison
     from tetradic.commands.request import Request

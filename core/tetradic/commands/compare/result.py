@@ -9,13 +9,13 @@ import attrs
 from tetradic.commands.compare.cluster_errors import ClusterErrors, cluster_errors
 from tetradic.commands.compare.error_rates import Pair, Rate, tally
 from tetradic.commands.request import Request
-from tetradic.commands.stationary import Stationary, widened
 from tetradic.commands.time_series import add_time_order
-from tetradic.constraints.finding import Finding
 from tetradic.data.facts import TrueGraph
-from tetradic.data.series import lags_of
 from tetradic.errors import listed, unknown
+from tetradic.graph.classes import CLASSES
+from tetradic.graph.dynamic import widened
 from tetradic.graph.equivalence.classes import equivalence_class, poipg_of
+from tetradic.graph.equivalence.latent_projection import mag_of
 from tetradic.graph.knowledge import Background
 from tetradic.graph.measurement import indicators_of
 from tetradic.graph.mixed import Graph
@@ -26,25 +26,26 @@ from tetradic.results.text import columns, paragraphs
 from tetradic.running import current
 
 _MOST_SHOWN = 50
+_WITH_LATENTS = ("mixed", "ancestral", "poipg")
 _STEPS_BACK = 4  # times the longest lag
-_TITLES = {"pattern": "pattern", "poipg": "POIPG", "dag": "graph"}
 
 
-def aimed_at(true: Graph, latents: bool, knowledge: Background | None = None) -> Graph:
-    """The pattern or POIPG that a search would find if its tests never erred."""
+def aimed_at(true: Graph, kind: str, knowledge: Background | None = None) -> Graph:
+    """The graph that a search for this class would find if it never erred."""
     if true.kind in ("pattern", "poipg"):
         return true
-    latents = latents or true.kind != "dag" or bool(true.latents)
+    if not CLASSES[kind].equivalence:
+        return mag_of(true) if kind == "ancestral" or true.latents else true
+    latents = kind == "poipg" or true.kind != "dag" or bool(true.latents)
     if knowledge is None or knowledge.empty:
         return poipg_of(true) if latents else equivalence_class(true)
-    names, lags = true.measured, lags_of(true.nodes)
-    registry = current().registry
+    names, lags, registry = true.measured, true.lags, current().registry
     search = registry.default(Search, "graph", "poipg" if latents else "pattern", heuristic=False)
     oracle = registry.default(IndependenceTest, "graph")
     # In a series, still earlier steps relate the variables, and are out of sight.
-    whole = widened(true, _STEPS_BACK * lags) if lags else true
-    problem = Problem(TrueGraph(whole, names), {IndependenceTest: oracle()}, knowledge)
-    return Finding.of((Stationary(search()) if lags else search()).run(problem)).graph
+    whole = widened(true, _STEPS_BACK * lags.depth) if lags else true
+    problem = Problem(TrueGraph(whole, names, lags), {IndependenceTest: oracle()}, knowledge)
+    return problem.solve(search()).graph
 
 
 def structures(found: Graph, true: Graph, clusters: ClusterErrors) -> tuple[Graph, Graph]:
@@ -90,15 +91,18 @@ class Comparison(Result):
     """For two measurement models. All else is then about the edges among the latents."""
     true: Graph
     """What the found graph was scored against."""
+    _target: str
 
     @classmethod
     def of(cls, first: Request, second: Request, against: str | None) -> Comparison:
         found = first.graph()
+        if against is None and found.stated and not CLASSES[found.stated].equivalence:
+            against = "ancestral" if found.stated == "ancestral" else "dag"
         true = _measured_as_in(found, second)
-        if lags := lags_of(true.nodes):
-            lags = max(lags, lags_of(found.nodes))
+        if lags := true.lags.depth:
+            lags = max(lags, found.lags.depth)
             found, true = widened(found, lags), widened(true, lags)
-            add_time_order(second, true.measured)
+            add_time_order(second, true.measured, true.lags)
         clusters = cluster_errors(found, true) if indicators_of(found) else None
         knowledge = None
         if clusters is not None:
@@ -108,24 +112,14 @@ class Comparison(Result):
             _check_names(found, true)
             knowledge = second.knowledge(true.measured)
         if against is None:
-            searched = getattr(first.inputs.result, "settings", {}).get("latents")
-            latents = (
-                found.kind == "poipg"
-                or searched is True
-                or true.latents
-                or true.kind in ("mixed", "poipg")
-            )
+            latents = found.kind == "poipg" or true.latents or true.kind in _WITH_LATENTS
             against = "poipg" if latents else "pattern"
         if against == "pattern" and true.latents:
             second.run.warn("The true graph has latents, so it has a POIPG and no pattern.")
             against = "poipg"
         if against != "dag":
-            true = aimed_at(true, against == "poipg", knowledge)
-            if (
-                found.kind == "dag"
-                and not lags
-                and aimed_at(found, against == "poipg") != found != true
-            ):
+            true = aimed_at(true, against, knowledge)
+            if found.kind == "dag" and not lags and aimed_at(found, against) != found != true:
                 second.run.warn("The found graph is a DAG. To score two DAGs, use --against dag.")
         second.run.settings["against"] = against
         differing, rates = tally(found, true)
@@ -138,11 +132,12 @@ class Comparison(Result):
             differences=tuple(differences),
             clusters=clusters,
             true=true,
+            target="graph" if against == "dag" else CLASSES[against].title,
             **shares,
         )
 
     def __str__(self) -> str:
-        title = f"the true {_TITLES[self.settings['against']]}"
+        title = f"the true {self._target}"
         title += " among the latents" if self.clusters else ""
         rows = [(label(name), *rate, rate.share) for name, rate in self.counts.items()]
         shown = [(d.found or "none", d.true or "none") for d in self.differences[:_MOST_SHOWN]]

@@ -28,6 +28,10 @@ def describe(
         y: List the paths from x to this variable.
         directed: List only directed paths.
         most_paths: The most paths to list.
+
+    Example:
+        >>> tetradic.describe(tetradic.Graph(edges=["ab", "bc"]), x="a").descendants
+        ('b', 'c')
     """
     from tetradic.commands.describe.result import Description
     from tetradic.commands.request import Request

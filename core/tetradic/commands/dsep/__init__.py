@@ -32,6 +32,10 @@ def dsep(
         given: The variables that are held fixed.
         minimal: Find measured variables to add to the given ones that separate the two sides,
             with none to spare.
+
+    Example:
+        >>> tetradic.dsep(tetradic.Graph(edges=["ab", "bc"]), x="a", y="c", given="b").separated
+        True
     """
     from tetradic.commands.dsep.result import DsepResult, Independencies
     from tetradic.commands.request import Request

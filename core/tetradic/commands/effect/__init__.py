@@ -49,6 +49,11 @@ def effect(
         estimator: The effect estimator. By default it is chosen from the variables that it needs.
         confidence: The level of the intervals.
         bootstrap: With no graph: widen the interval by searching this many resamples.
+
+    Example:
+        >>> graph = tetradic.Graph(edges=["zx", "zy", "xy"])
+        >>> tetradic.effect(graph, cause="x", outcome="y").effects[0].adjust
+        ('z',)
     """
     from tetradic.commands.effect.steps import Asked, from_graph, from_search
     from tetradic.commands.request import Request

@@ -1,4 +1,4 @@
-"""Puts an effect's question to a graph, or to a search, and sizes each answer from the data."""
+"""Identifies an effect in a given graph or a found one, and estimates it from the data."""
 
 from __future__ import annotations
 
@@ -18,14 +18,13 @@ from tetradic.commands.request import Request
 from tetradic.commands.search_options import (
     BuildOptions,
 )
-from tetradic.commands.stationary import widened
-from tetradic.commands.time_series import graph_lags, lagged_table
-from tetradic.constraints.finding import Finding
+from tetradic.commands.time_series import graph_lags, lagged_table, series_of
 from tetradic.data import Data
 from tetradic.data.covariance import Covariance
-from tetradic.data.series import lagged_name, lags_of, split_name
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed, unknown
+from tetradic.graph.classes import allows_latents
+from tetradic.graph.dynamic import widened
 from tetradic.graph.identification.estimands import Estimand, estimands
 from tetradic.graph.identification.formula import (
     Probability,
@@ -35,6 +34,7 @@ from tetradic.graph.identification.formula import (
 )
 from tetradic.graph.identification.id_algorithm import NotIdentifiedError
 from tetradic.graph.identification.question import EffectQuestion, EffectSize
+from tetradic.graph.lags import Lags, lagged_name
 from tetradic.graph.mixed import Graph
 from tetradic.graph.uncertain_directions import arbitrary_for
 from tetradic.interfaces import EffectEstimator, Search
@@ -59,15 +59,19 @@ class Asked(NamedTuple):
     confidence: float
     seed: int
 
+    @property
+    def lag(self) -> int:
+        """How many steps back the cause lies. That may be further than the graph reaches."""
+        return Lags.named([self.cause]).lag(self.cause)
+
 
 def from_graph(request: Request, asked: Asked, poipg: bool) -> EffectResult:
     given, data = request.inputs, None
-    poipg = poipg or bool(getattr(given.result, "settings", {}).get("latents"))
     graph = given.main_graph()
-    if lags := lags_of(graph.nodes) if given.data is None else graph_lags(request):
-        window = lags + split_name(asked.cause)[1]
+    if lags := graph.lags.depth if given.data is None else graph_lags(request):
+        window = lags + asked.lag
         if given.data is not None:
-            table = lagged_table(request, window, {split_name(name)[0] for name in graph.nodes})
+            table = lagged_table(request, window, series_of(graph))
             request.settle(table, graph=widened(graph, window), model=None)
         else:
             request.inputs = attrs.evolve(given, graph=widened(graph, window), model=None)
@@ -94,7 +98,7 @@ def from_search(
 
     run, lags, wide = request.run, options.lags, None
     if lags:  # The causes of a lagged cause lie further back than the search looks.
-        wide = lagged_table(request, lags + split_name(asked.cause)[1], None)
+        wide = lagged_table(request, lags + asked.lag, None)
     elif request.inputs.data is None:
         raise InputError("there is neither a graph nor data. Give either, or both.")
     else:
@@ -102,15 +106,15 @@ def from_search(
     searcher, problem = pose(request, options)
     parallel = request.take(Parallel) if bootstrap else None
     request.finish()
-    data, poipg = wide or _usable(request.data()), searcher.returns == "poipg"
+    data, poipg = wide or _usable(request.data()), allows_latents(searcher.returns)
     _question(data, asked)  # bad names and values are refused before the search
-    finding = Finding.of(searcher.run(problem))
+    finding = problem.solve(searcher)
     if not run.finished:
         raise InputError("the search was stopped early, so it supports no effect. Allow more time.")
     for warning in danger_signs(finding):
         run.warn(warning)
     graph = finding.graph.with_notes("contested", finding.contested)
-    graph = widened(graph, lags_of(data.names)) if lags else graph
+    graph = widened(graph, data.lags.depth) if lags else graph
     result = _answer(graph, data, asked, poipg, bool(lags))
     _qualify(result, bool(lags))
     if not bootstrap:
@@ -139,7 +143,8 @@ def _qualify(result: EffectResult, lagged: bool) -> None:
                 "cases. Compare larger groups, with --control and --treated."
             )
     if lagged and result.identified and result.effects[0].absent:
-        (base, lag), earlier = split_name(cause), map(split_name, graph.ancestors(result.outcome))
+        base, lag = graph.lags[cause]
+        earlier = (graph.lags[name] for name in graph.ancestors(result.outcome))
         if later := [k for name, k in earlier if name == base and k > lag]:
             run.warn(f"'{base}' acts with a delay. Use --cause {lagged_name(base, min(later))}.")
 
@@ -154,7 +159,7 @@ def _answer(
     graph: Graph, data: Table | Covariance | None, asked: Asked, poipg: bool, lagged: bool
 ) -> EffectResult:
     cause, outcome, reason = asked.cause, asked.outcome, ""
-    older = [v for v in graph.nodes if lagged and split_name(v)[1] > split_name(cause)[1]]
+    older = [v for v in graph.nodes if lagged and graph.lags.lag(v) > asked.lag]
     try:
         found = estimands(graph, cause, outcome, poipg=poipg, adjust=asked.adjust, confounded=older)
     except NotIdentifiedError as error:
@@ -269,7 +274,7 @@ def _range(
     if searched.kind != problem.data.kind:
         searched = searched.as_continuous()
     graph = graph_for(search, problem, searched)
-    graph = widened(graph, lags_of(half.names)) if lagged else graph
+    graph = widened(graph, half.lags.depth) if lagged else graph
     found = _answer(graph, half, asked._replace(adjust=None), poipg, lagged).effects
     estimates = [e.estimate for e in found if e.estimate is not None]
     return [min(estimates), max(estimates)] if estimates else None

@@ -22,7 +22,7 @@ def equivalent(
     contains: str | Graph | None = None,
     **options: Any,
 ) -> EquivalentResult:
-    """Give a DAG's pattern and count its DAGs, or give the POIPG of a DAG with latents.
+    """Give a DAG's pattern (CPDAG) and count its DAGs, or with latents its POIPG (PAG).
 
     The graph may also be a pattern. Only the DAGs that obey any knowledge count.
 
@@ -32,6 +32,10 @@ def equivalent(
         pick: Pick one DAG of a pattern, or one ancestral graph of a POIPG, and make it the result
             that is saved.
         contains: A DAG, or its file. Tell whether it belongs.
+
+    Example:
+        >>> tetradic.equivalent(tetradic.Graph(edges=["ab", "bc"])).count
+        3
     """
     from tetradic.commands.equivalent.steps import solve
     from tetradic.commands.request import Request

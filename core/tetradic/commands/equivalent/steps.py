@@ -9,10 +9,9 @@ import attrs
 
 from tetradic.commands.equivalent.result import EquivalentResult
 from tetradic.commands.request import Request, graph_of
-from tetradic.commands.stationary import widened
 from tetradic.commands.time_series import add_time_order
-from tetradic.data.series import lags_of, split_name
 from tetradic.errors import InputError
+from tetradic.graph.dynamic import widened
 from tetradic.graph.equivalence.classes import member, noted_member, poipg_of
 from tetradic.graph.equivalence.counting import Infeasible, count_dags
 from tetradic.graph.equivalence.latent_projection import project
@@ -32,10 +31,10 @@ def solve(
             graph.causal_order()
         except InputError as error:
             raise InputError(f"{error} To compare graphs with cycles, use cequiv.") from None
-    if lags := lags_of(graph.nodes):
+    if lags := graph.lags.depth:
         if has_latents(graph := _present(graph, lags)):
             raise InputError("this takes no time series with latents. Use estimate or effect.")
-        add_time_order(request, graph.nodes)
+        add_time_order(request, graph.nodes, graph.lags)
     latents = has_latents(graph)
     knowledge = request.knowledge(graph.measured if latents else graph.nodes)
     request.finish()
@@ -49,7 +48,7 @@ def solve(
         except Infeasible as why:
             count = None
             request.run.warn(f"The DAGs were not counted: {why}.")
-        pattern = draft.to_graph(graph.nodes, latents=graph.latents)
+        pattern = draft.to_graph(graph.nodes, latents=graph.latents).with_kind("pattern")
         result = EquivalentResult(graph=pattern, count=count)
     if asked is not None:
         pattern, asked = result.graph, _present(asked, lags) if lags else asked
@@ -62,7 +61,7 @@ def solve(
 def _present(graph: Graph, lags: int) -> Graph:
     """Of a time series, the edges that touch the present. The others only repeat those."""
     graph = widened(graph, lags)
-    edges = [e for e in graph.edges if not (split_name(e.a)[1] and split_name(e.b)[1])]
+    edges = [e for e in graph.edges if not (e.a in graph.lags.past and e.b in graph.lags.past)]
     return Graph(graph.nodes, edges, graph.latents)
 
 
@@ -78,7 +77,7 @@ def _listed(dags: Iterator[Graph], most: int) -> tuple[Graph, ...]:
 
 def _why_not(dag: Graph, graph: Graph, knowledge: Background) -> str:
     """Why a DAG, which may have latents, is outside the class of a graph with latents."""
-    if dag.kind not in ("dag", "mixed"):
+    if dag.apparent_kind not in ("dag", "mixed") or dag.kind == "poipg":
         return "it is not a DAG"
     if poipg_of(dag) != poipg_of(member(graph)):
         return "it implies other independencies among the measured variables"

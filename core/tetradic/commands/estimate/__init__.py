@@ -27,6 +27,12 @@ def estimate(
     Args:
         estimator: The estimator plugin. By default it is chosen from the data and the model.
         seed: The seed for any random choices.
+
+    Example:
+        >>> data = tetradic.Covariance("xy", [[1, 0.5], [0.5, 1]], n=100)
+        >>> slope = tetradic.estimate(data, tetradic.Graph(edges=["xy"])).parameters[0]
+        >>> slope.lhs, slope.op, slope.rhs, round(slope.estimate, 2)
+        ('y', '~', 'x', 0.5)
     """
     from tetradic.commands.request import Request, prefer_model, suited
     from tetradic.commands.time_series import follow_lags

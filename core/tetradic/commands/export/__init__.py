@@ -25,6 +25,12 @@ def export(
     Args:
         to: The exporter plugin. By default, the one that the ending of the output names.
         output: The file that the result is meant for. Only its ending is used.
+
+    Example:
+        >>> print(tetradic.export(tetradic.Graph(edges=["ab"]), to="adjacency"))
+        cause,a,b
+        a,0,1
+        b,0,0
     """
     from tetradic.commands.export.result import ExportResult, prepared
     from tetradic.commands.request import Request

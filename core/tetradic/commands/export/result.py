@@ -1,4 +1,4 @@
-"""What an exporter is handed, and the result of Export."""
+"""Prepares the content for an exporter, and holds the file that it writes."""
 
 from __future__ import annotations
 

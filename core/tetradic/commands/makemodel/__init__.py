@@ -37,6 +37,10 @@ def makemodel(
         hidden: How many latents the random DAG has besides.
         seed: The seed. By default a random one, which is reported.
         output: The file that the model is meant for.
+
+    Example:
+        >>> tetradic.makemodel(variables=5, degree=2, seed=1).model
+        <LinearModel: 5 variables, 5 edges>
     """
     from tetradic.commands.makemodel.result import ModelResult
     from tetradic.commands.makemodel.source import announced_seed, model_source

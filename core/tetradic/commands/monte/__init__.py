@@ -33,6 +33,10 @@ def monte(
         do: Set a variable by intervention, as X=value.
         seed: The seed. By default a random one, which is reported.
         jobs: How many cores to use. By default, all. The data do not depend on it.
+
+    Example:
+        >>> tetradic.monte("docs/examples/sprinkler.bif", n=100, seed=1).data
+        <Table: 100 rows of 4 variables, discrete>
     """
     from tetradic.commands.makemodel.source import announced_seed
     from tetradic.commands.monte.result import MonteResult

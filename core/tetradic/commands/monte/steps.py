@@ -11,7 +11,6 @@ from tetradic.commands.direction_warnings import warn_of_directions
 from tetradic.commands.monte.summaries import cell_counts, covariance_in
 from tetradic.commands.request import Request
 from tetradic.data.covariance import Covariance
-from tetradic.data.series import lags_of
 from tetradic.data.table import Table
 from tetradic.errors import InputError
 from tetradic.io.tabular import blocks_of
@@ -49,7 +48,7 @@ def exact(model: Model, n: int, form: str) -> Covariance:
 def drawn(model: Model, n: int, seed: int, form: str) -> Table | Sample | Covariance:
     if form == "counts" and Sample(model, 0, seed).kind != "discrete":
         raise InputError("cell counts need a Bayes network. Choose another form.")
-    rows = _series(model, n, seed) if lags_of(model.graph.nodes) else Sample(model, n, seed)
+    rows = _series(model, n, seed) if model.graph.lags else Sample(model, n, seed)
     if form == "raw":
         return rows.table if isinstance(rows, Sample) and rows.nbytes <= MOST_BYTES_HELD else rows
     if form == "counts":

@@ -35,6 +35,11 @@ def regress(
             or its certain and possible direct causes.
         alpha: With select: Build's significance level.
         latents: With select: allow for latent common causes.
+
+    Example:
+        >>> data = tetradic.Covariance("xy", [[1, 0.5], [0.5, 1]], n=100)
+        >>> round(tetradic.regress(data, target="y").r2, 2)
+        0.25
     """
     from tetradic.commands.regress.result import RegressResult
     from tetradic.commands.regress.selection import regressable, selected

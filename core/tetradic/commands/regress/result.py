@@ -70,7 +70,8 @@ class RegressResult(Result):
         categories: dict[str, tuple[Level, ...]] = {}
         if isinstance(data, Table) and len(data.codes):
             unordered = {*data.nominal, *data.worded} - data.ordinal - {target}
-            data, sources = with_indicators(attrs.evolve(data, used_by="regress"), unordered)
+            design = with_indicators(attrs.evolve(data, used_by="regress"), unordered)
+            data, sources = design.table, design.sources
             regressors, categories = data.names[:-1], dict(data.categories)
         covariance = covariance_of(data)
         fit, n = least_squares(covariance, target, regressors), covariance.n

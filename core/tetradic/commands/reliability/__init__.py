@@ -52,6 +52,11 @@ def reliability(
         hidden: How many latents they have besides.
         vary: Several values for an option of a plugin, as penalty=1:2:4.
         latents: Allow latent common causes. By default, if the model has latents.
+
+    Example:
+        >>> study = tetradic.reliability(variables=6, n=[100, 1000], runs=3)
+        >>> [(row["n"], row["runs"]) for row in study.rows]
+        [(100, 3), (1000, 3)]
     """
     from tetradic.commands.makemodel.source import model_source
     from tetradic.commands.reliability.result import Reliability

@@ -20,12 +20,11 @@ from tetradic.commands.resampling import MOST_RUNS, graph_for
 from tetradic.commands.search_options import (
     BuildOptions,
 )
-from tetradic.commands.stationary import Stationary, widened
 from tetradic.commands.time_series import add_time_order
 from tetradic.data.lagging import shifted
-from tetradic.data.series import lags_of
 from tetradic.data.table import Table
 from tetradic.errors import InputError
+from tetradic.graph.dynamic import widened
 from tetradic.graph.measurement import indicators_of
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import IndependenceTest, Plugin, Score, Search
@@ -78,13 +77,13 @@ class Study:
     ) -> Study:
         lags, seed = options.lags, options.seed
         example = source.draw(0, generator(seed))
-        longest = lags_of(example.graph.nodes)
+        longest = example.graph.lags.depth
         if lags and not 0 < longest <= lags:
             raise InputError("--lags needs a dynamic model with no longer lag. Leave it out.")
         lags = lags or longest
         empty = _sample(example, 0, seed, lags)
         if lags:
-            add_time_order(request, empty.names)
+            add_time_order(request, empty.names, empty.lags)
             request.run.settings["lags"] = lags
         request.settle(empty, graph=None, model=None)
         if latents is None:
@@ -102,7 +101,7 @@ class Study:
             search, problem, applied = _posed(request, options, choice)
             labels = {name: applied.get(name) for name in axes if len(axes[name]) > 1}
             key = repr((search, problem.parts, labels))
-            settings[key] = Setting(labels, Stationary(search) if lags else search, problem)
+            settings[key] = Setting(labels, search, problem)
             used |= applied.keys()
         for name in axes.keys() - used:
             if axes[name] != [None]:
@@ -137,8 +136,7 @@ class Study:
         outcomes: list[Measures | str] = []
         for _, search, problem in self.settings:
             if search.returns != "clusters" and search.returns not in targets:
-                latents = search.returns == "poipg"
-                targets[search.returns] = aimed_at(graph, latents, problem.knowledge)
+                targets[search.returns] = aimed_at(graph, search.returns, problem.knowledge)
             try:
                 true = targets.get(search.returns, graph)
                 outcomes.append(_measures(search, problem, table, true))

@@ -30,6 +30,11 @@ def tetrads(
         test: The tetrad test. By default it is chosen from the data.
         alpha: The significance level of each test.
         show: Which tetrads to list. The violated ones are entailed but do not hold.
+
+    Example:
+        >>> one_factor = tetradic.Graph(edges=["La", "Lb", "Lc", "Ld"], latents="L")
+        >>> tetradic.tetrads(one_factor).counts["entailed"]
+        3
     """
     from tetradic.commands.indicators import given_graph, in_order, tetrad_test
     from tetradic.commands.request import Request

@@ -28,7 +28,7 @@ def update(
     seed: Whole = 0,
     **options: Any,
 ) -> Posteriors | Predictions:
-    """Find posteriors in a Bayes network or a linear model, given observations and interventions.
+    """Find posteriors in a Bayes network or a linear model, given evidence and interventions.
 
     With a table beside the model, classify or predict each of its cases.
 
@@ -40,6 +40,11 @@ def update(
         steps: Unroll a dynamic model over this many time steps: x_t0, x_t1 and so on.
         samples: Approximate by likelihood weighting with this many samples.
         seed: The seed for likelihood weighting.
+
+    Example:
+        >>> model = tetradic.makemodel(tetradic.Graph(edges=["xy"], coefficients={("x", "y"): 2}))
+        >>> tetradic.update(model, do={"x": 3}).posteriors["y"]
+        {'mean': 6.0, 'sd': 1.0}
     """
     from tetradic.commands.request import Request
     from tetradic.commands.update.query import pose_query, posteriors

@@ -14,9 +14,10 @@ from tetradic.data.distinct import group_numbers
 from tetradic.data.lagging import earlier_rows, shifted
 from tetradic.data.preparation import typed
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import Series, lagged_name, lags_of
+from tetradic.data.series import Series
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.lags import lagged_name
 from tetradic.models.bayes import BayesNetwork, position
 from tetradic.models.categories import numbered
 from tetradic.models.conditioning import Conditional
@@ -77,7 +78,7 @@ def _cases(
         table = typed(raw, reading, names, discrete=names)
     if not table.rows:
         raise InputError("the table has no cases.")
-    if (lags := lags_of(model.names)) and not any(lagged_name(v, 1) in names for v in names):
+    if (lags := model.graph.lags.depth) and not any(lagged_name(v, 1) in names for v in names):
         table = shifted(table, earlier_rows(raw, series, lags))
         return table.select([name for name in table.names if name in known])
     if series != Series():

@@ -1,4 +1,4 @@
-"""Finds columns that others determine exactly: duplicates, recodings and linear combinations."""
+"""Finds exact collinearity: duplicate columns, recodings and linear combinations."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple

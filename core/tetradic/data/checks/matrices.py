@@ -6,7 +6,7 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.cells import is_number, tidy
-from tetradic.data.checks import collinearity as relations
+from tetradic.data.checks import collinearity
 from tetradic.data.checks.remarks import flag
 from tetradic.data.covariance import Covariance
 from tetradic.data.sheet import Coded, Sheet
@@ -132,10 +132,10 @@ def symmetric(data: Covariance) -> Covariance:
 def refuse_indefinite(data: Covariance) -> None:
     """With no more cases than variables a matrix is singular, which is no fault."""
     correlation = data.correlation
-    if relations.exceeds(correlation, relations.EXACT):
+    if collinearity.exceeds(correlation, collinearity.EXACT):
         return
-    rounding = 1e-4 if data.n <= len(data.names) else relations.EXACT
-    if not relations.exceeds(correlation, -rounding):
+    rounding = 1e-4 if data.n <= len(data.names) else collinearity.EXACT
+    if not collinearity.exceeds(correlation, -rounding):
         names = _culprits(data.names, correlation, rounding)
         raise InputError(
             f"the matrix is not positive definite: no data can have these correlations among "
@@ -144,8 +144,8 @@ def refuse_indefinite(data: Covariance) -> None:
             data.source,
         )
     rows = data.n if data.n <= len(data.names) else data.n + len(data.names) + 5
-    found = relations.in_moments(data.names, None, data.deviations, correlation, rows)
-    relations.refuse(found, data.source, "the matrix is not positive definite, since ")
+    found = collinearity.in_moments(data.names, None, data.deviations, correlation, rows)
+    collinearity.refuse(found, data.source, "the matrix is not positive definite, since ")
 
 
 def _culprits(names: Sequence[str], correlation: Floats, rounding: float) -> list[str]:
@@ -153,7 +153,7 @@ def _culprits(names: Sequence[str], correlation: Floats, rounding: float) -> lis
     bounded = np.clip(np.nan_to_num(correlation), -1e6, 1e6)
     order = np.argsort(-np.abs(np.linalg.eigh(bounded)[1][:, 0]), kind="stable")
     size = 2
-    while size < len(order) and relations.exceeds(
+    while size < len(order) and collinearity.exceeds(
         bounded[order[:size]][:, order[:size]], -rounding
     ):
         size += 1 + size // 12

@@ -1,4 +1,4 @@
-"""What the checks have to say about data that can still be used."""
+"""Notices and advice about data that can still be used."""
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The pattern of a DAG: what all DAGs equivalent to it, and true to the knowledge, share."""
+"""The pattern (CPDAG) of a DAG: what all its equivalent DAGs that obey the knowledge share."""
 
 import numpy as np
 

@@ -25,7 +25,7 @@ def causal_order(draft: Draft, cost: Callable[[Triple], float] = lambda _: 1.0) 
             if sink not in left or (CIRCLE in at[sink].values() and any(_new_colliders(at, sink))):
                 continue
         else:
-            sinks = (v for v in _knot(at, min(left)) if not children[v])
+            sinks = (v for v in _conflicting_part(at, min(left)) if not children[v])
             sink = min(sinks, key=lambda v: (sum(map(cost, _new_colliders(at, v))), v))
         left.remove(sink)
         order.append(sink)
@@ -48,8 +48,8 @@ def _new_colliders(at: list[dict[int, int]], sink: int) -> Iterator[Triple]:
     )
 
 
-def _knot(at: list[dict[int, int]], start: int) -> set[int]:
-    """A strongly connected part downstream of `start` that nothing leaves: a true conflict."""
+def _conflicting_part(at: list[dict[int, int]], start: int) -> set[int]:
+    """A strongly connected part downstream of `start` with no way out, so the conflict is in it."""
     while True:
         ahead = reach([start], lambda v: (w for w, mark in at[v].items() if mark != ARROW))
         behind = reach([start], lambda v: (w for w in ahead & at[v].keys() if at[v][w] != TAIL))  # noqa: B023

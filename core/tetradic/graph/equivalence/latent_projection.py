@@ -1,4 +1,4 @@
-"""The maximal ancestral graph (MAG) that an acyclic graph induces on its measured variables."""
+"""Latent projection: the maximal ancestral graph (MAG) over a graph's measured variables."""
 
 import numpy as np
 

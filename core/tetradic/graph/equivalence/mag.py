@@ -1,4 +1,4 @@
-"""Maximal ancestral graphs (MAGs): a draft that stays ancestral, and its completion."""
+"""Maximal ancestral graphs (MAGs): orienting a PAG into one, and finding inducing paths."""
 
 from collections.abc import Callable, Iterator
 
@@ -10,7 +10,7 @@ from tetradic.graph.traversal import bits_of, closure, nodes_in, reach_bits
 
 
 class AncestralDraft(Draft):
-    """A draft POIPG that knows which marks would close a directed or almost directed cycle."""
+    """A partly oriented PAG that knows which marks would close an (almost) directed cycle."""
 
     def __init__(self, size: int, pairs: Ints, marks: Ints, *, latents: bool = True) -> None:
         super().__init__(size, pairs, marks, latents=latents)
@@ -18,7 +18,6 @@ class AncestralDraft(Draft):
         """The bits of each node and its ancestors."""
         self.barred = [0] * size
         """The bits of the nodes that may not become its ancestors."""
-        self._trail: list[tuple[list[int] | dict[int, int], int, int]] = []
         if (marks != CIRCLE).any():
             at = self.at
             self.ancestors = closure([[a for a in at[b] if at[a][b] == TAIL] for b in range(size)])
@@ -48,28 +47,14 @@ class AncestralDraft(Draft):
         return below
 
     def put(self, a: int, b: int, mark: int, reason: Reason) -> None:
-        trail = self._trail
-        trail.append((self.at[b], a, CIRCLE))
         self.at[b][a], self.grounds[a, b] = mark, reason
         if mark == ARROW:
-            trail.append((self.barred, a, self.barred[a]))
             self.barred[a] |= 1 << b
             return
         for node in self._below(a, b):
-            trail.append((self.ancestors, node, self.ancestors[node]))
             self.ancestors[node] |= self.ancestors[b]
         if self.at[a][b] == CIRCLE:
             self.put(b, a, ARROW, reason)
-
-    def keep(self) -> None:
-        """Make the marks put so far final."""
-        self._trail.clear()
-
-    def undo(self) -> None:
-        """Take back the marks put since `keep`."""
-        while self._trail:
-            holder, key, value = self._trail.pop()
-            holder[key] = value
 
     def complete(self, cost: Callable[[Triple], float] = lambda _: 1.0) -> None:
         """Replace every circle, by a tail where that is possible (Zhang 2008, theorem 2)."""

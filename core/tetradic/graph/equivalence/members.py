@@ -1,10 +1,11 @@
-"""An equivalence class under knowledge, and the DAGs in a pattern."""
+"""An equivalence class narrowed by knowledge, and the enumeration of a pattern's DAGs."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import allows_latents
 from tetradic.graph.equivalence.classes import equivalence_class, member
 from tetradic.graph.equivalence.cpdag import known_heads
 from tetradic.graph.equivalence.mag import AncestralDraft
@@ -22,7 +23,7 @@ _NO_MEMBER = "no equivalent graph obeys the knowledge"
 def has_latents(graph: Graph) -> bool:
     """Whether its class is a POIPG rather than a pattern."""
     hidden = bool(graph.latents) and graph.kind != "pattern"
-    return hidden or graph.kind == "poipg" or bool((graph.marks[:, 0] == ARROW).any())
+    return hidden or allows_latents(graph.kind) or bool((graph.marks[:, 0] == ARROW).any())
 
 
 def pattern_under(graph: Graph, knowledge: Background) -> Draft:
@@ -103,7 +104,7 @@ def dags_in(pattern: Graph) -> Iterator[Graph]:
 
 def why_outside(dag: Graph, pattern: Graph) -> str:
     """Why a DAG is not in a pattern; empty if it is."""
-    if dag.kind != "dag":
+    if dag.apparent_kind != "dag" or dag.kind == "poipg":
         return "it is not a DAG"
     if strays := sorted(set(dag.nodes) ^ set(pattern.nodes)):
         return f"only one of the two has the variable {strays[0]}"

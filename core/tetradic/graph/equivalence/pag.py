@@ -1,4 +1,4 @@
-"""The rules that orient a POIPG when there is no selection bias (Zhang 2008), and a MAG's POIPG."""
+"""Zhang's (2008) orientation rules for a POIPG (PAG), without selection bias."""
 
 from collections.abc import Callable, Iterable
 from itertools import permutations

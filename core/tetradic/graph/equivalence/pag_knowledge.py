@@ -1,4 +1,4 @@
-"""What background knowledge implies for the marks of a POIPG, and no more."""
+"""What background knowledge implies for the marks of a POIPG (PAG)."""
 
 from itertools import compress
 
@@ -25,7 +25,7 @@ class LatentKnowledge:
         ends = np.vstack([pairs, pairs[:, ::-1]])
         listed: list[End] = [(a, b) for a, b in ends.tolist()]
         a, b = columns[ends].T
-        self._tiers = tiers = knowledge.tiers[columns]
+        self.tiers = tiers = knowledge.tiers[columns]
         self._forbidden = set(compress(listed, knowledge.forbidden[a, b]))
         self.no_common = set(compress(listed, knowledge.no_common[a, b]))
         self.marks: dict[End, tuple[int, Reason]] = {}
@@ -52,7 +52,7 @@ class LatentKnowledge:
 
     def enter(self, draft: AncestralDraft) -> bool:
         """Put the known marks, and bar paths back in time. False if the draft goes against any."""
-        tiers = self._tiers
+        tiers = self.tiers
         for tier in np.unique(tiers[~np.isnan(tiers)]):
             later = bits_of(np.flatnonzero(tiers > tier).tolist())
             for v in np.flatnonzero(tiers == tier).tolist():
@@ -102,7 +102,7 @@ class LatentKnowledge:
         return [(a, b) for a, b in self.no_common if draft.at[a][b] == ARROW == draft.at[b][a]]
 
     def withhold(self, draft: Draft) -> None:
-        """Drop the excluded edges, and show no forbidden edge as `-->`, though it is indirect."""
+        """Drop the edges that knowledge excludes, and turn a forbidden `-->` into `o->`."""
         for a, b in self._forbidden:
             if draft.at[a][b] == TAIL:
                 draft.at[a][b] = CIRCLE

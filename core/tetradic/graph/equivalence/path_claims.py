@@ -1,4 +1,4 @@
-"""What a POIPG says about directed paths in the graph that generated the data."""
+"""Which causal paths a POIPG (PAG) shows to exist, and which it rules out."""
 
 from __future__ import annotations
 

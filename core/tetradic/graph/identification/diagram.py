@@ -1,4 +1,4 @@
-"""A causal diagram by name, for walking: the form in which effects are identified."""
+"""An acyclic directed mixed graph (ADMG) by name, on which effects are identified."""
 
 from __future__ import annotations
 

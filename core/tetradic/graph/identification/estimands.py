@@ -1,10 +1,11 @@
-"""How an effect can be had from observations, in a DAG, a pattern or a POIPG."""
+"""Identifies an effect in a DAG, a pattern (CPDAG) or a POIPG (PAG), giving its estimands."""
 
 from collections.abc import Collection
 
 import attrs
 
 from tetradic.errors import InputError, listed
+from tetradic.graph.classes import allows_latents
 from tetradic.graph.equivalence.classes import member
 from tetradic.graph.identification.adjustment import AdjustmentSets, BackDoor
 from tetradic.graph.identification.diagram import Diagram
@@ -16,7 +17,7 @@ from tetradic.graph.mixed import Graph
 
 @attrs.frozen
 class Estimand:
-    """An effect comes by adjustment, or else by a formula. With neither, it is 0."""
+    """How to compute an effect: by adjustment, or else by a formula. With neither, it is 0."""
 
     sets: AdjustmentSets | None = None
     formula: Formula | None = None
@@ -44,7 +45,7 @@ def estimands(
                 "then `update --do` give effects among latents."
             )
     forbidden: set[str] = set()
-    if poipg := poipg or graph.kind == "poipg":
+    if poipg := poipg or allows_latents(graph.kind):
         partial = PartialGraph(graph, cause, outcome)
         if not partial.may_cause:
             return [Estimand()]

@@ -1,4 +1,4 @@
-"""The complete identification algorithm (Shpitser and Pearl), a district at a time."""
+"""The ID algorithm (Shpitser and Pearl), which is complete for the do-calculus."""
 
 from collections.abc import Collection
 

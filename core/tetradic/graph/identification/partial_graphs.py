@@ -1,4 +1,4 @@
-"""From a pattern or a POIPG to diagrams that stand for all its members in one causal question."""
+"""Effects in an equivalence class: IDA for patterns, and generalised adjustment for POIPGs."""
 
 from collections.abc import Iterator
 from copy import copy

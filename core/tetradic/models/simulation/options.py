@@ -1,4 +1,4 @@
-"""The options with which a graph is given parameters."""
+"""The options for drawing a model's parameters at random."""
 
 from collections.abc import Mapping
 from typing import Any, Literal

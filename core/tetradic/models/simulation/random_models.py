@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from tetradic.data.series import lags_of, split_name
 from tetradic.data.table import Level
 from tetradic.errors import InputError, unknown
 from tetradic.graph.mixed import Graph
@@ -83,8 +82,10 @@ def _linear(
     errors = dict(zip(earlier.names, earlier.errors, strict=True)) if earlier else {}
     errors |= {name: _error(name, given) for name, given in _each(graph, options.errors).items()}
     # In a series, the lagged coefficients that were drawn shrink until it is stationary.
-    drawn = set(arrows).difference(graph.coefficients) if lags_of(graph.nodes) else ()
-    delays = {(a, b): delay for a, b in drawn if (delay := split_name(a)[1] - split_name(b)[1]) > 0}
+    drawn = set(arrows).difference(graph.coefficients) if graph.lags else ()
+    delays = {
+        (a, b): delay for a, b in drawn if (delay := graph.lags.lag(a) - graph.lags.lag(b)) > 0
+    }
 
     def shrunk(factor: float) -> LinearModel:
         coefficients = {e: values[e] * factor ** delays.get(e, 0) for e in arrows}

@@ -1,4 +1,4 @@
-"""What a worker is sent, and what it does with it."""
+"""The job that a worker process is sent, and how it runs a batch of items."""
 
 import os
 import pickle
@@ -57,12 +57,6 @@ def _notices(run: Run) -> Callable[[Any], None] | None:
 _held: dict[str, Job] = {}
 
 
-def hold(job: Job) -> None:
-    """Keep a job in this worker, in place of the last."""
-    _held.clear()
-    _held[job.key] = job
-
-
 def run_batch(
     key: str, parcel: Job | bytes | None, items: Sequence[Any], seconds: float
 ) -> list[Outcome] | None:
@@ -72,6 +66,7 @@ def run_batch(
         if not isinstance(parcel, bytes):
             return None
         work, plugins = pickle.loads(parcel)
-        hold(job := Job(work, Registry(*plugins, installed=False), key))
-    # A fork would otherwise inherit the caller's run, and call its callbacks.
+        _held.clear()
+        job = _held[key] = Job(work, Registry(*plugins, installed=False), key)
+    # A host's forked worker would otherwise inherit the caller's run, and call its callbacks.
     return Context().run(job.run, items, jobs=1, deadline=time.monotonic() + seconds)

@@ -1,17 +1,18 @@
 """/graph: a line is `name`, `(latent)`, `cause effect [coefficient]` or `a connector b`.
 
-A line with a connector may end in a note.
+A line with a connector may end in a note, and then in `by` and what directs the edge.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from tetradic.errors import InputError
+from tetradic.graph.classes import Kind
 from tetradic.graph.mixed import CONNECTORS, NOTES, Graph, Origin
 from tetradic.inputs import Inputs
 from tetradic_plugins.tetrad_formats.words import Line, Quoted, Section, number, quote
 
-_POIPG = "kind: poipg"  # for one that has no circle to show it
 _DECIMAL = r"[-+]?\d*\.\d+([eE][-+]?\d+)?"
 
 
@@ -19,13 +20,18 @@ def read(section: Section) -> Inputs:
     places: dict[tuple[str, ...], str] = {}
     edges, coefficients, latents, quoted = [], {}, set(), set()
     notes: dict[frozenset[str], str] = {}
+    reasons: dict[frozenset[str], str] = {}
     stated = [line for line in section.lines if not _is_kind(line)]
+    kinds = [cast(Kind, line.words[1]) for line in section.lines if _is_kind(line)]
     for words, where in _unwrapped(stated):
-        if len(words) == 3 and words[::2] == ["(", ")"]:
-            words = [f"({words[1]})"]
-        connector, note = "-->", ""
+        if len(words) == 3 and [w for w in words[::2] if not isinstance(w, Quoted)] == ["(", ")"]:
+            latents.add(str(words[1]))
+            words = [Quoted(words[1])]
+        connector, note, reason = "-->", "", ""
         if len(words) > 2 and words[1] in CONNECTORS and not isinstance(words[1], Quoted):
             connector = words.pop(1)
+            if len(words) > 3 and words[-2] == "by":
+                reason, words = str(words[-1]), words[:-2]
             note = str(words.pop()) if len(words) > 2 and words[-1] in NOTES else ""
         if len(words) > 3 or (len(words) == 3 and connector != "-->"):
             raise InputError("expected 'cause effect', or that and a coefficient.", where)
@@ -43,17 +49,23 @@ def read(section: Section) -> Inputs:
             places[names[0], names[1]] = where
         if note:
             notes[frozenset(names)] = note
+        if reason:
+            reasons[frozenset(names)] = reason
         if len(words) == 3:
             coefficients[names[0], names[1]] = number(words[2], where)
     nodes = [key[0] for key in places if len(key) == 1]
     presumed = frozenset(() if latents else _by_capitals(nodes)) - quoted
-    origin, poipg = Origin(places, presumed), len(stated) < len(section.lines)
-    graph = Graph(nodes, edges, latents | presumed, coefficients, origin, poipg=poipg, notes=notes)
+    graph = Graph(
+        nodes, edges, latents | presumed, coefficients, Origin(places, presumed),
+        kind=next(iter(kinds), None), directed_by=reasons, notes=notes,
+    )  # fmt: skip
     return Inputs(graph=graph)
 
 
 def _is_kind(line: Line) -> bool:
-    return line.words == _POIPG.split() and not isinstance(line.words[0], Quoted)
+    return (
+        len(line.words) == 2 and line.words[0] == "kind:" and not isinstance(line.words[0], Quoted)
+    )
 
 
 def _unwrapped(lines: Sequence[Line]) -> list[Line]:
@@ -79,10 +91,12 @@ def lines(graph: Graph) -> Iterator[str]:
     misleading = set() if latents else set(_by_capitals(graph.nodes))
     words = {name: quote(name, always=name in misleading) for name in graph.nodes}
     yield "/graph"
-    if graph.hidden_poipg:
-        yield _POIPG
+    if graph.unmarked_kind:
+        yield f"kind: {graph.unmarked_kind}"
     yield from (f"( {word} )" if name in latents else word for name, word in words.items())
     for a, connector, b in graph.edges:
         value = graph.coefficients.get((a, b)) if connector == "-->" else None
-        extras = (None if value is None else repr(float(value)), graph.note(a, b))
+        reason = graph.reasons.get(frozenset((a, b)))
+        coefficient = None if value is None else repr(float(value))
+        extras = (coefficient, graph.note(a, b), reason and f"by {quote(reason)}")
         yield " ".join([words[a], connector, words[b], *filter(None, extras)])
