@@ -54,9 +54,10 @@ def update(
 
     request = Request(inputs, options)
     model, cases = request.inputs.model, request.inputs.data
-    if isinstance(model, Model) and model.kind not in ("bayes", "linear"):
-        raise InputError(f"this takes no {model.kind} model. Sample it with `monte --do`.")
     if not isinstance(model, BayesNetwork | LinearModel):
+        if isinstance(model, Model):
+            raise InputError(f"this takes no {model.kind} model. Sample it with `monte --do`.")
+
         raise InputError(
             "there is no model with parameters. Give one that `estimate` or `makemodel` saved."
         )
