@@ -54,6 +54,7 @@ def test_with_no_graph_it_searches_and_says_what_the_interval_leaves_out():
     assert (result["bootstrap"]["runs"], result["warnings"]) == (40, [])
 
 
+@pytest.mark.study
 def test_the_bootstrap_restores_coverage_that_the_search_loses():
     assert coverage.coverage_after_search(40, 0, 100) < 0.8
     assert coverage.coverage_after_search(40, 0, 100, bootstrap=40) >= 0.9

@@ -32,7 +32,13 @@ def test_a_shown_line_must_be_printed_as_it_stands():
     assert first_absent(["b --> c 0.5", "a --> b"], printed) == "a --> b"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(p, marks=[pytest.mark.study] * (p.stem == "reliability"), id=p.name)
+        for p in PAGES
+    ],
+)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "docs" / "examples")
     python, site = shlex.quote(sys.executable), tmp_path / "site"

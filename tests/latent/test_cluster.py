@@ -25,6 +25,7 @@ SURVEY = EXAMPLES / "survey.dat"
 
 @pytest.mark.parametrize(("latents", "each", "impurities"), [(5, 6, 3), (12, 8, 6)])
 @pytest.mark.parametrize("form", ["sample", "graded"])
+@pytest.mark.study
 def test_accuracy(latents, each, impurities, form):
     total = Counter()
     for seed in range(500, 520):

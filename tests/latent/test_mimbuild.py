@@ -28,6 +28,7 @@ def latents_of(data):
 
 
 @pytest.mark.parametrize(("latents", "each", "impurities"), [(5, 6, 3), (12, 8, 6)])
+@pytest.mark.study
 def test_accuracy_from_items_alone(latents, each, impurities):
     total = Counter()
     for seed in range(500, 520):

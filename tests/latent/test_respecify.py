@@ -59,6 +59,7 @@ def test_the_manuals_search_finds_what_trying_every_edge_finds(seed):
     assert result.models[0].score == pytest.approx(top)
 
 
+@pytest.mark.study
 def test_the_true_model_is_in_the_top_group():
     cases = [misspecified(3, 4, missing, seed) for missing in (1, 2) for seed in range(500, 520)]
     hits = [
@@ -83,6 +84,7 @@ def test_forty_variables():
 
 
 @BOTH
+@pytest.mark.study
 def test_a_true_model_is_left_alone(search):
     cases = [misspecified(3, 3, 0, seed) for seed in range(20)]
     firsts = [tetradic.respecify(k.sample(), start, search=search).models[0] for start, k in cases]
@@ -90,6 +92,7 @@ def test_a_true_model_is_left_alone(search):
 
 
 @BOTH
+@pytest.mark.study
 def test_every_suggestion_is_identified_whatever_the_column_order(search):
     for seed in (0, 3):
         start, true = misspecified(3, 2, 2, seed)

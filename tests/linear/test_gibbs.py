@@ -30,6 +30,7 @@ def evidence(result):
     return result.fit["log_marginal_likelihood"], result.fit["log_marginal_likelihood_se"]
 
 
+@pytest.mark.study
 def test_simulation_based_calibration():
     assert min(uniformity(300, seed=0, thin=4).values()) > 0.01 / 10
 

@@ -46,7 +46,7 @@ def pose_query(
     joint: Names,
 ) -> tuple[BayesNetwork | LinearModel, Query]:
     """The checked query, and the model to put it to."""
-    dynamic = steps is not None or bool(do and model.graph.lags)
+    lags = model.graph.lags
     if steps is not None:
         model = unroll(model, steps)
     seen, fixed = assignments(evidence, model), assignments(do, model)
@@ -57,7 +57,7 @@ def pose_query(
     if both := [name for name in seen if name in fixed]:
         raise InputError(f"'{both[0]}' is both observed and set. Keep one of the two.")
     # The start of a dynamic model holds associations, which say nothing about interventions.
-    if dynamic and (back := max(map(model.graph.lags.lag, fixed), default=0)):
+    if back := max(map(lags.lag, fixed), default=0):
         if steps is not None:
             raise InputError("with --steps, set a variable from t0 on, not one of the start.")
         model = rewound(model, back)
