@@ -48,7 +48,10 @@ class Plugin(ABC):
     needs: ClassVar[Collection[str]] = ()
     """Which of `NEEDS` it cannot do without."""
     handles: ClassVar[Collection[str]] = ()
-    """What it takes into account without needing it: "groups", "units", "time" or "formulas"."""
+    """What it takes into account without needing it: "groups", "units", "time" or "formulas".
+
+    An exporter lists "unfinished" and "selection" if its format can say these of a graph.
+    """
     returns: ClassVar[str] = ""
     """What it yields, where plugins of one interface differ in that."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import compress
@@ -12,11 +13,14 @@ import numpy as np
 
 from tetradic.constraints.finding import Finding
 from tetradic.constraints.tester import Tester, as_tester
+from tetradic.data.covariance import Covariance
+from tetradic.data.table import Table
 from tetradic.errors import InputError
 from tetradic.graph.classes import Kind, allows_latents
 from tetradic.graph.dynamic import copies, repeated
 from tetradic.graph.knowledge import Background, Knowledge
 from tetradic.graph.mixed import ARROW, Graph
+from tetradic.graph.origin import Found
 from tetradic.graph.validation import forbidden_edge, missing_edge
 from tetradic.interfaces import IndependenceTest, LocalScore, Plugin, Score, Search
 from tetradic.running import current
@@ -25,6 +29,8 @@ if TYPE_CHECKING:
     from tetradic.data import Data
 
 P = TypeVar("P", bound=Plugin)
+
+FINGERPRINT_COLUMNS = 16
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -94,10 +100,12 @@ class Problem:
             if not isinstance(found, Graph | Finding):
                 raise InputError(f"it gave a {type(found).__name__}, not a Graph.")
             finding = Finding(found) if isinstance(found, Graph) else found
-            return attrs.evolve(finding, graph=self._valid(finding.graph, search.returns))
+            graph = self._valid(finding.graph, search.returns)
         except InputError as error:
             fault = f"the search '{search.name}' is at fault, so choose another"
             raise InputError(f"{fault}: {error}") from None
+        source = Found(search.name, digest) if (digest := fingerprint(self.data)) else None
+        return attrs.evolve(finding, graph=graph.with_search(source, current().finished))
 
     def _valid(self, graph: Graph, returns: str) -> Graph:
         """The graph over the columns in their order, with its class and what knowledge directs."""
@@ -120,3 +128,28 @@ class Problem:
         )
         rows = (settled | known.required[a, b]) & (graph.marks[:, 1] == ARROW)
         return graph.with_reasons("knowledge", compress(graph.edges, rows))
+
+
+def fingerprint(data: object) -> str | None:
+    """A digest of the whole rows, whatever the order of rows and columns. None if not a sample."""
+    if not isinstance(data, Table | Covariance):
+        return None
+    part = data.select(sorted(data.names)[:FINGERPRINT_COLUMNS])
+    if isinstance(part, Covariance):
+        values = part.matrix
+    else:
+        assert isinstance(data, Table)
+        values = part.values if data.complete else part.values[data.whole_rows]
+        if data.weights is not None:
+            values = values * data.weights[... if data.complete else data.whole_rows, None]
+    bits = (values.astype(np.float64, copy=False) + 0.0).view(np.uint64)
+    sums = (bits ^ (bits >> np.uint64(32))).sum(axis=0)  # of integers, so exact in any order
+    return hashlib.sha256(repr([len(values), *sums.tolist()]).encode()).hexdigest()[:16]
+
+
+def found_in(graph: Graph, data: object) -> bool:
+    """Whether a search found the graph in these data, which may have further columns."""
+    if graph.found is None or not isinstance(data, Table | Covariance):
+        return False
+    shared = set(graph.measured).intersection(data.names)
+    return bool(shared) and fingerprint(data.select(sorted(shared))) == graph.found.data

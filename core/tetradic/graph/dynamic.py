@@ -29,7 +29,8 @@ def repeated(graph: Graph, lags: Lags, window: int) -> Graph:
     )
     return Graph(
         graph.nodes, edges, graph.latents, spread(graph.coefficients),
-        kind=graph.stated, directed_by=reasons, notes=notes,
+        kind=graph.stated, directed_by=reasons, notes=notes, selected=graph.selected,
+        finished=graph.finished, found=graph.found,
     )  # fmt: skip
 
 
@@ -40,4 +41,6 @@ def widened(graph: Graph, window: int) -> Graph:
     hidden = {lags.series(name) for name in set(graph.latents) - graph.origin.presumed}
     nodes = {lagged_name(x, lag): x for lag in range(window + 1) for x in series}
     latents = [name for name, x in nodes.items() if x in hidden]
-    return repeated(graph.evolve(nodes=nodes, latents=latents), lags, window)
+    chosen = set(map(lags.series, graph.selected))
+    selected = [name for name, x in nodes.items() if x in chosen]
+    return repeated(graph.evolve(nodes=nodes, latents=latents, selected=selected), lags, window)

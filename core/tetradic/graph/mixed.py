@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import attrs
 import numpy as np
 
 from tetradic.arrays import Ints
@@ -14,6 +13,7 @@ from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
 from tetradic.graph.classes import CLASSES, Kind
 from tetradic.graph.lags import Lags
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
+from tetradic.graph.origin import Found, Origin
 from tetradic.graph.traversal import reach
 
 if TYPE_CHECKING:
@@ -38,20 +38,6 @@ class Edge(NamedTuple):
         return " ".join(self)
 
 
-@attrs.frozen
-class Origin:
-    """Where a graph was read from, for messages."""
-
-    lines: Mapping[tuple[str, ...], str] = attrs.Factory(dict)
-    """The place of each `(node,)` and each `(a, b)`."""
-    presumed: frozenset[str] = frozenset()
-    """Latents that only their capital letter marks as such. Data overrule that."""
-
-    def essence(self) -> tuple[()]:
-        """What a checkpoint's fingerprint covers: not where it was read from."""
-        return ()
-
-
 class Graph:
     """An immutable mixed graph. A pair may have several edges, as in `a --> b` with `a <-> b`.
 
@@ -65,6 +51,8 @@ class Graph:
 
     nodes: tuple[str, ...]
     latents: tuple[str, ...]
+    selected: tuple[str, ...]
+    """Selection variables: a case is in the sample only if each of them has a certain value."""
     pairs: Ints
     """The node numbers at the two ends of each edge, in the order of `edges`."""
     marks: Ints
@@ -75,6 +63,10 @@ class Graph:
     """The class that it says it is of, if it says."""
     reasons: Notes
     """What directs the edge of each pair, where a search or a file says."""
+    finished: bool
+    """False if its search was stopped early, so that its edges are not to be relied on."""
+    found: Found | None
+    """The search and the data that gave it, if any did."""
 
     def __init__(
         self,
@@ -87,9 +79,13 @@ class Graph:
         kind: Kind | None = None,
         directed_by: Mapping[Any, str] | None = None,
         notes: Notes | None = None,
+        selected: Iterable[str] = (),
+        finished: bool = True,
+        found: Found | None = None,
     ) -> None:
         """`kind` states its class. `directed_by` gives, for some pairs, what directs their edge."""
         self.stated, self.notes = kind, dict(notes or {})
+        self.finished, self.found = finished, found
         self.reasons = {frozenset(pair): why for pair, why in (directed_by or {}).items()}
         index = {name: i for i, name in enumerate(dict.fromkeys(nodes))}
         self.coefficients = dict(coefficients or {})
@@ -105,9 +101,10 @@ class Graph:
             i, j = index.setdefault(a, len(index)), index.setdefault(b, len(index))
             at_i, at_j = CONNECTORS[connector]
             rows.add((i, j, at_i, at_j) if i < j else (j, i, at_j, at_i))
-        hidden = dict.fromkeys(latents)
-        self.nodes = (*index, *(name for name in hidden if name not in index))
-        self.latents = tuple(name for name in self.nodes if name in hidden)
+        hidden, chosen = dict.fromkeys(latents), dict.fromkeys(selected)
+        self.nodes = tuple(index | hidden | chosen)
+        self.latents = tuple(name for name in self.nodes if name in hidden and name not in chosen)
+        self.selected = tuple(name for name in self.nodes if name in chosen)
         table = np.array(list(rows), np.int64).reshape(-1, 4)
         self._store(table[:, :2], table[:, 2:])
         self._check_class()
@@ -178,7 +175,7 @@ class Graph:
 
     @property
     def measured(self) -> tuple[str, ...]:
-        hidden = set(self.latents)
+        hidden = {*self.latents, *self.selected}
         return tuple(name for name in self.nodes if name not in hidden)
 
     def evolve(self, **changes: Any) -> "Graph":
@@ -186,7 +183,8 @@ class Graph:
         parts: dict[str, Any] = {
             "nodes": self.nodes, "edges": self.edges, "latents": self.latents,
             "coefficients": self.coefficients, "origin": self.origin, "kind": self.stated,
-            "directed_by": self.reasons, "notes": self.notes,
+            "directed_by": self.reasons, "notes": self.notes, "selected": self.selected,
+            "finished": self.finished, "found": self.found,
         }  # fmt: skip
         return Graph(**parts | changes)
 
@@ -201,6 +199,12 @@ class Graph:
         graph = copy.copy(self)
         graph.stated = kind
         graph._check_class()
+        return graph
+
+    def with_search(self, found: Found | None, finished: bool) -> "Graph":
+        """The same graph, saying which search found it, and whether that ran to its end."""
+        graph = copy.copy(self)
+        graph.found, graph.finished = found, finished
         return graph
 
     def with_reasons(self, reason: str, edges: Iterable[Sequence[str]]) -> "Graph":
@@ -362,7 +366,7 @@ class Graph:
     @cached_property
     def _identity(self) -> tuple[frozenset[Any], ...]:
         edges = (frozenset(zip((a, b), CONNECTORS[c], strict=True)) for a, c, b in self.edges)
-        return frozenset(self.nodes), frozenset(self.latents), frozenset(edges)
+        return tuple(map(frozenset, (self.nodes, self.latents, self.selected, edges)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and self._identity == other._identity
@@ -393,7 +397,12 @@ class Graph:
             for a, _, b in (self.edges if self.reasons else ())
             if (pair := frozenset((a, b))) in self.reasons
         ]
-        extras = {"kind": self.unmarked_kind, "directed_by": reasons}
+        extras = {
+            "selected": list(self.selected),
+            "kind": self.unmarked_kind,
+            "directed_by": reasons,
+            "unfinished": not self.finished,
+        }
         return parts | {key: value for key, value in extras.items() if value}
 
     def essence(self) -> tuple[object, ...]:

@@ -1,7 +1,10 @@
-"""Checks a graph against background knowledge about its nodes."""
+"""Checks a graph against background knowledge, and against what a format or command can take."""
+
+from collections.abc import Collection
 
 import numpy as np
 
+from tetradic.errors import InputError, listed
 from tetradic.graph.knowledge import Background
 from tetradic.graph.marks import ARROW, TAIL
 from tetradic.graph.mixed import Edge, Graph
@@ -20,3 +23,27 @@ def missing_edge(graph: Graph, knowledge: Background) -> Edge | None:
     names, edges = graph.nodes, set(graph.edges)
     required = (Edge(names[a], "-->", names[b]) for a, b in np.argwhere(knowledge.required))
     return next((edge for edge in required if edge not in edges), None)
+
+
+def check_held(graph: Graph, format: str, handles: Collection[str]) -> None:
+    """Refuse a format that would lose "unfinished" or "selection", unless it `handles` that."""
+    if not graph.finished and "unfinished" not in handles:
+        raise InputError(
+            f"the format '{format}' cannot say that this graph's search was stopped early. "
+            "Save as .g or .json, or let the search finish."
+        )
+    if graph.selected and "selection" not in handles:
+        raise InputError(
+            f"the format '{format}' cannot mark {listed(graph.selected)} as selected on. "
+            "Save as .g, .json or .dagitty."
+        )
+
+
+def refuse_selection(graph: Graph) -> None:
+    """For a command whose answer would be wrong in a selected sample."""
+    if graph.selected:
+        raise InputError(
+            f"the sample is selected on {listed(graph.selected)}, which this command cannot allow "
+            "for. Use dsep or effect, or remove the mark if the sample is a random one.",
+            graph.origin.lines.get(graph.selected[:1], ""),
+        )

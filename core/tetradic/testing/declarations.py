@@ -33,7 +33,8 @@ def can_be_sent_to_a_worker(plugin: Plugin) -> None:
 def declares_known_traits(plugin: Plugin) -> None:
     if plugin.kind == "search":
         assert plugin.returns in searches.CHECKS, f"`returns` is one of {listed(searches.CHECKS)}"
-    for trait, known in (("needs", NEEDS), ("handles", (*ROW_LABELS, "formulas"))):
+    handled = (*ROW_LABELS, "formulas", "unfinished", "selection")
+    for trait, known in (("needs", NEEDS), ("handles", handled)):
         assert set(getattr(plugin, trait)) <= set(known), f"`{trait}` lists any of {listed(known)}"
 
 

@@ -54,6 +54,7 @@ class Json(Exporter):
     """A graph as JSON."""
 
     endings = (".json",)
+    handles = ("unfinished", "selection")
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
         import json
@@ -64,6 +65,8 @@ class Json(Exporter):
         document = {"format_version": FORMAT_VERSION, "graph": content.graph.to_dict()}
         if coefficients := content.graph.coefficients:
             document["coefficients"] = [[*edge, value] for edge, value in coefficients.items()]
+        if content.graph.found:
+            document["found"] = content.graph.found._asdict()
         document |= {note: edges for note in NOTES if (edges := content.graph.noted(note))}
         file.write(json.dumps(document).encode() + b"\n")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tetradic.errors import InputError
 from tetradic.graph.classes import CLASSES
 from tetradic.graph.mixed import NOTES, Graph, Origin
+from tetradic.graph.origin import Found
 from tetradic.inputs import FORMAT_VERSION, Inputs
 from tetradic.io.text import read_text
 
@@ -22,7 +23,8 @@ def read(path: Path) -> Inputs:
             raise InputError(f"its format version is {v!r}, and {known}. Upgrade it.", str(path))
         case {"graph": {"nodes": [*nodes], "edges": [*edges]} as graph}:
             latents, values = graph.get("latents", []), document.get("coefficients", [])
-            if _shaped([nodes, latents], None) and _shaped(edges, 3) and isinstance(values, list):
+            names = [nodes, latents, selected := graph.get("selected", [])]
+            if _shaped(names, None) and _shaped(edges, 3) and isinstance(values, list):
                 origin = Origin({(a, b): str(path) for a, _, b in edges})
                 coefficients = dict(_coefficient(row, path) for row in values)
                 if not (
@@ -34,12 +36,21 @@ def read(path: Path) -> Inputs:
                     nodes, edges, latents, coefficients, origin,
                     kind=graph["kind"] if graph.get("kind") in tuple(CLASSES) else None,
                     directed_by={(a, b): reason for a, b, reason in reasons},
+                    selected=selected, found=_found(document),
+                    finished=not graph.get("unfinished") and document.get("finished") is not False,
                 )  # fmt: skip
                 for note in NOTES:
                     if isinstance(noted := document.get(note), list) and _shaped(noted, 3):
                         found = found.with_notes(note, noted)
                 return Inputs(graph=found)
     raise InputError('it holds no "graph" with lists of "nodes" and "edges".', str(path))
+
+
+def _found(document: object) -> Found | None:
+    match document:
+        case {"found": {"search": str(search), "data": str(data)} | [str(search), str(data)]}:
+            return Found(search, data)
+    return None
 
 
 def _shaped(rows: list[object], length: int | None) -> bool:

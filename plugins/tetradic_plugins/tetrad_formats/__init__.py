@@ -20,6 +20,7 @@ class Sections(Exporter):
 
     accepts = TABLES | {"covariance", "graph", "knowledge", "linear", "bayes"}
     endings = (".dat", ".g", ".txt", ".lm", ".bn")
+    handles = ("unfinished", "selection")
     priority = 1
 
     def write(self, content: Inputs, file: BinaryIO) -> None:

@@ -1,19 +1,28 @@
 """/graph: a line is `name`, `(latent)`, `cause effect [coefficient]` or `a connector b`.
 
-A line with a connector may end in a note, and then in `by` and what directs the edge.
+A line with a connector may end in a note, and then in `by` and what directs the edge. A line
+that starts with one of `_KEYS` says something of the whole graph.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from tetradic.errors import InputError
+from tetradic.errors import InputError, unknown
 from tetradic.graph.classes import Kind
 from tetradic.graph.mixed import CONNECTORS, NOTES, Graph, Origin
+from tetradic.graph.origin import Found
 from tetradic.inputs import Inputs
 from tetradic_plugins.tetrad_formats.words import Line, Quoted, Section, number, quote
 
 _DECIMAL = r"[-+]?\d*\.\d+([eE][-+]?\d+)?"
+_KEYS = {
+    "kind:": ("kind: pattern", r"\S+"),
+    "selected:": ("selected: admitted", r"(?s).*"),
+    "found:": ("found: pc 0123456789abcdef", r"(?s).+ [0-9a-f]+"),
+    "search:": ("search: unfinished", "unfinished"),
+}
+"""For each, an example, and the pattern of what follows it."""
 
 
 def read(section: Section) -> Inputs:
@@ -21,9 +30,13 @@ def read(section: Section) -> Inputs:
     edges, coefficients, latents, quoted = [], {}, set(), set()
     notes: dict[frozenset[str], str] = {}
     reasons: dict[frozenset[str], str] = {}
-    stated = [line for line in section.lines if not _is_kind(line)]
-    kinds = [cast(Kind, line.words[1]) for line in section.lines if _is_kind(line)]
-    for words, where in _unwrapped(stated):
+    about: dict[str, list[str]] = {key: [] for key in _KEYS}
+    for (key, *words), where in filter(_is_about_graph, section.lines):
+        example, pattern = _KEYS[key]
+        if not re.fullmatch(pattern, " ".join(words)):
+            raise InputError(f"expected a line like '{example}'.", where)
+        about[key] += map(str, words)
+    for words, where in _unwrapped([line for line in section.lines if not _is_about_graph(line)]):
         if len(words) == 3 and [w for w in words[::2] if not isinstance(w, Quoted)] == ["(", ")"]:
             latents.add(str(words[1]))
             words = [Quoted(words[1])]
@@ -54,18 +67,20 @@ def read(section: Section) -> Inputs:
         if len(words) == 3:
             coefficients[names[0], names[1]] = number(words[2], where)
     nodes = [key[0] for key in places if len(key) == 1]
-    presumed = frozenset(() if latents else _by_capitals(nodes)) - quoted
+    if strays := [name for name in about["selected:"] if name not in nodes]:
+        raise unknown("selection variable", strays[0], nodes, section.where)
+    presumed = frozenset(() if latents else _by_capitals(nodes)) - quoted - {*about["selected:"]}
     graph = Graph(
         nodes, edges, latents | presumed, coefficients, Origin(places, presumed),
-        kind=next(iter(kinds), None), directed_by=reasons, notes=notes,
+        kind=cast(Kind | None, next(iter(about["kind:"]), None)), directed_by=reasons, notes=notes,
+        selected=about["selected:"], finished=not about["search:"],
+        found=Found(*about["found:"][:2]) if about["found:"] else None,
     )  # fmt: skip
     return Inputs(graph=graph)
 
 
-def _is_kind(line: Line) -> bool:
-    return (
-        len(line.words) == 2 and line.words[0] == "kind:" and not isinstance(line.words[0], Quoted)
-    )
+def _is_about_graph(line: Line) -> bool:
+    return len(line.words) > 1 and line.words[0] in _KEYS and not isinstance(line.words[0], Quoted)
 
 
 def _unwrapped(lines: Sequence[Line]) -> list[Line]:
@@ -93,6 +108,12 @@ def lines(graph: Graph) -> Iterator[str]:
     yield "/graph"
     if graph.unmarked_kind:
         yield f"kind: {graph.unmarked_kind}"
+    if graph.found:
+        yield f"found: {quote(graph.found.search)} {graph.found.data}"
+    if not graph.finished:
+        yield "search: unfinished"
+    if graph.selected:
+        yield " ".join(["selected:", *map(words.__getitem__, graph.selected)])
     yield from (f"( {word} )" if name in latents else word for name, word in words.items())
     for a, connector, b in graph.edges:
         value = graph.coefficients.get((a, b)) if connector == "-->" else None
