@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import attrs
 
+from tetradic.errors import InputError
 from tetradic.inputs import Provenance
 from tetradic.registry import Registry, installed
 
@@ -33,6 +34,10 @@ class Cancel(Protocol):
     """Anything like `threading.Event`."""
 
     def is_set(self) -> bool: ...
+
+
+class Stopped(InputError):
+    """Time ran out in work that has no partial result to give."""
 
 
 def _cores() -> int:
@@ -81,6 +86,11 @@ class Run:
         if cancelled or time.monotonic() >= self.deadline:
             self.finished = False
         return not self.finished
+
+    def check_time(self) -> None:
+        """Like `expired`, for work that is of no use until it is whole."""
+        if self.expired():
+            raise Stopped("the work was stopped before it had a result. Allow more time.")
 
     def report(self, stage: str, done: float = 0, total: float | None = None) -> None:
         if self.progress is not None:
