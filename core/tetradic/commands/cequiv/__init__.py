@@ -23,5 +23,7 @@ def cequiv(*inputs: Source, **options: Any) -> CequivResult:
         True
     """
     from tetradic.commands.cequiv.result import solve
+    from tetradic.commands.request import Request
 
-    return solve([*inputs, *(options[part] for part in PARTS if options.get(part) is not None)])
+    sources = [*inputs, *(part for key in PARTS if (part := options.pop(key, None)) is not None)]
+    return solve([Request([source], options).inputs for source in sources])
