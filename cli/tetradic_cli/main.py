@@ -12,11 +12,25 @@ from tetradic.commands.declaration import Command
 from tetradic.errors import InputError
 from tetradic.io.writing import check_target, exporter_for, write
 from tetradic.registry import installed
+from tetradic.results import Result
+from tetradic.running import started
 from tetradic_cli.flags import flag_for, given_values
-from tetradic_cli.terminal import Interrupt, ProgressDisplay
+from tetradic_cli.streams import standard_streams
+from tetradic_cli.terminal import Interrupt, ProgressDisplay, unwinding_on_signals
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        with standard_streams():
+            return super().main(*args, **keywords)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(130)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return installed().commands
 
@@ -25,6 +39,16 @@ class Commands(click.Group):
             return _as_click(cmd_name, installed().command(cmd_name).command)
         except InputError as error:
             raise click.UsageError(str(error), ctx) from None
+
+
+class Subcommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click would keep the last value of an option that is given twice."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for param in given:
+            if not param.multiple and given.count(param) > 1:
+                raise click.UsageError(f"{param.opts[-1]} is given twice. Leave one out.", ctx)
+        return super().parse_args(ctx, args)
 
 
 class BadInput(click.ClickException):
@@ -45,38 +69,66 @@ def _as_click(name: str, command: Command) -> click.Command:
     params: list[click.Parameter] = [flag_for(o, hidden=o.name not in shown) for o in options]
     if command.takes_inputs:
         params.append(click.Argument(["_files"], nargs=-1, metavar="FILES..."))
-        saves = "Save the graph, model or data, in the format that the ending names."
-        params.append(click.Option(["-o", "--output", "_output"], metavar="FILE", help=saves))
+        saves = "Save the graph, model or data, in the format that the ending names. Repeatable."
+        names = ["-o", "--output", "_outputs"]
+        params.append(click.Option(names, metavar="FILE", multiple=True, help=saves))
     params.append(click.Option(["--json", "_json"], is_flag=True, help="Print the result as JSON."))
 
-    def run(_json: bool, _files: tuple[str, ...] = (), _output: str = "", **values: Any) -> None:
+    def run(
+        _json: bool, _files: tuple[str, ...] = (), _outputs: tuple[str, ...] = (), **values: Any
+    ) -> None:
+        outputs = [Path(output) for output in dict.fromkeys(_outputs)]
         try:
-            _run(command, _files, given_values(options, values), _output, _json)
+            with unwinding_on_signals():
+                _run(command, _files, given_values(options, values), outputs, _json)
         except InputError as error:
             raise BadInput(str(error)) from None
 
-    return click.Command(name, params=params, callback=run, help=command.description)
+    return Subcommand(name, params=params, callback=run, help=command.description)
 
 
 def _run(
-    command: Command, files: tuple[str, ...], keywords: dict[str, Any], output: str, as_json: bool
+    command: Command,
+    files: tuple[str, ...],
+    keywords: dict[str, Any],
+    outputs: list[Path],
+    as_json: bool,
 ) -> None:
-    if output:
-        named = [value for value in keywords.values() if isinstance(value, str)]
-        check_target(Path(output), [*files, *named])  # an option may name a file too
-        if "output" in command.own:  # the command picks the format
-            keywords["output"] = Path(output)
-        else:
-            exporter_for(Path(output), installed())
-    with Interrupt() as interrupt, ProgressDisplay() as progress:
-        result = command(files, keywords | {"progress": progress, "cancel": interrupt})
-    for warning in result.warnings:
+    picks_format = "output" in command.own
+    named = [value for value in keywords.values() if isinstance(value, str)]
+    for output in outputs:
+        check_target(output, [*files, *named])  # an option may name a file too
+        if not picks_format:
+            exporter_for(output, installed())
+    interrupt = Interrupt()
+
+    def call(output: Path | None) -> Result:
+        meant = {"output": output} if picks_format and output else {}
+        with interrupt, ProgressDisplay() as progress:
+            return command(files, keywords | meant | {"progress": progress, "cancel": interrupt})
+
+    result = call(outputs[0] if outputs else None)
+    warnings, failures = list(result.warnings), []
+    for output in outputs:  # one that fails does not cost the others
+        try:
+            again = result.document is not None and output.suffix != outputs[0].suffix
+            if again and "-" in files:
+                raise InputError("standard input can be exported to only one format.", str(output))
+            saved = call(output) if again else result
+            with started() as saving:
+                write(saved, output)
+            warnings += [*saved.warnings, *saving.warnings]
+        except InputError as error:
+            failures.append(str(error))
+    for warning in dict.fromkeys(warnings):
         click.echo(f"Warning: {warning}", err=True)
-    if output:
-        write(result, output)
+    if failures:
+        raise InputError("\n".join(failures))
     if as_json:
         click.echo(json.dumps(result.to_dict(), allow_nan=False))
-    elif not (output and result.is_product):
+    elif not result.is_product:
         click.echo(str(result))
+    elif not outputs:  # it may be on its way to a file, and files are UTF-8
+        click.echo(str(result) if sys.stdout.isatty() else str(result).encode(errors="replace"))
     if interrupt.pressed:
         sys.exit(130)

@@ -1,4 +1,4 @@
-"""Progress on standard error, and Ctrl-C."""
+"""Progress on standard error, and signals such as Ctrl-C."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 import click
@@ -41,11 +43,27 @@ class Interrupt:
         self._previous = signal.signal(signal.SIGINT, self._handle)
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         signal.signal(signal.SIGINT, self._previous)
-        if kind is KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(130)
+
+
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
+    """A request to terminate exits by an exception, so that temporary files are removed."""
+
+    def leave(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        sys.exit(128 + number)
+
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 class ProgressDisplay:

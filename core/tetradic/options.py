@@ -27,7 +27,9 @@ Probability = Annotated[float, Bound("between 0 and 1, exclusive", lambda v: 0 <
 Share = Annotated[float, Bound("from 0 to 1", lambda v: 0 <= v <= 1)]
 Positive = Annotated[float, Bound("above 0", lambda v: 0 < v < float("inf"))]
 NonNegative = Annotated[float, Bound("0 or more", lambda v: v >= 0)]
-Count = Annotated[int, Bound("1 or more", lambda v: v >= 1)]
+Count = Annotated[
+    int, Bound("1 or more", lambda v: v >= 1), Bound("at most 10^18", lambda v: v <= 10**18)
+]
 Whole = Annotated[int, Bound("0 or more", lambda v: v >= 0)]
 Names = str | Sequence[str]
 

@@ -20,11 +20,12 @@ from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import TAIL, Graph
 from tetradic.graph.validation import forbidden_edge, missing_edge
 from tetradic.inputs import Source
-from tetradic.interfaces import Plugin, Score, Search
+from tetradic.interfaces import INTERFACES, Plugin, Score, Search
 from tetradic.io.reading import merged, read_each
 from tetradic.options import as_list, options_of
 from tetradic.problem import Problem
 from tetradic.running import current
+from tetradic.running.parallel import Parallel
 
 if TYPE_CHECKING:
     from tetradic.data import Data
@@ -107,9 +108,20 @@ class Request:
 
     def finish(self) -> None:
         """Call before the work starts: refuses options that nothing chosen takes."""
-        if unused := sorted(self._options.keys() - self._used):
-            chosen = " or ".join(self._chosen) or "this input"
-            raise InputError(f"the option '{unused[0]}' does not apply to {chosen}. Leave it out.")
+        if not (unused := sorted(self._options.keys() - self._used)):
+            return
+        what = f"the option '{(name := unused[0])}'"
+        if name in options_of(Parallel):
+            raise InputError(f"{what} is for repeated runs. Add --bootstrap, or leave it out.")
+        owners = [
+            f"the {plugin.kind} '{plugin.name}'"
+            for interface in INTERFACES
+            for plugin in self.run.registry.all(interface)
+            if any(name in (own, scoped(plugin, own)) for own in options_of(plugin))
+        ]
+        remedy = f"Choose {' or '.join(owners)}, or leave it out" if owners else "Leave it out"
+        chosen = " or ".join(self._chosen) or "this input"
+        raise InputError(f"{what} does not apply to {chosen}. {remedy}.")
 
     def seed(self, seed: int | None) -> int:
         """The given seed, or else a random one."""

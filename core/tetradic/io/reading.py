@@ -37,7 +37,8 @@ def read(
     """Read any number of files, frames, arrays or results, and merge what they hold.
 
     A file's ending selects its reader, or failing that its content. A `reader` that is named takes
-    the files that it recognises, or else the first.
+    the files that it recognises, or else the first. Files may be gzipped, and `-` is standard
+    input.
 
     Example:
         >>> tetradic.read("docs/examples/build.dat").data
@@ -53,7 +54,10 @@ def read_each(
     make: Callable[[type[Reader]], Reader],
 ) -> list[Inputs]:
     """What each source holds. `make` gives each reader its options."""
-    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
+        raise InputError("standard input (-) is given twice. Leave one out.")
+    sources = [_plain_file(s) if isinstance(s, str | os.PathLike) else s for s in sources]
+    paths = [source for source in sources if isinstance(source, Path)]
     named = make(registry.get(Reader, reader)) if isinstance(reader, str) else reader
     if named is not None and not paths:
         raise InputError("a reader is for files, and none was given. Leave it out.")
@@ -62,10 +66,7 @@ def read_each(
     def choose(path: Path) -> Reader:
         return named if named and path in forced else make(reader_for(path, registry))
 
-    return [
-        _read_file(Path(source), choose) if isinstance(source, str | os.PathLike) else _held(source)
-        for source in sources
-    ]
+    return [_read_file(s, choose) if isinstance(s, Path) else _held(s) for s in sources]
 
 
 def merged(contents: Sequence[Inputs]) -> Inputs:
@@ -129,14 +130,34 @@ def _held(source: object, where: str = "") -> Inputs:
     )
 
 
-def _read_file(path: Path, choose: Callable[[Path], Reader]) -> Inputs:
+def _plain_file(source: str | os.PathLike[str]) -> Path:
+    """The path of a regular file that is not compressed. `-` is standard input."""
+    path = Path(source)
     try:
+        if source == "-":
+            from tetradic.io.unpacking import standard_input
+
+            path = standard_input(MOST_BYTES)
         status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise InputError("it is a folder. Give a file.", str(path))
         if not stat.S_ISREG(status.st_mode):
-            what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
-            raise InputError(f"it is {what}. Give a file.", str(path))
+            message = "it is a pipe or a device. Give a file, or - for standard input."
+            raise InputError(message, str(path))
         if status.st_size > MOST_BYTES:
             raise InputError("it is over 20 GB, the limit. Save fewer rows or columns.", str(path))
+        with path.open("rb") as file:
+            if file.read(2) != b"\x1f\x8b":
+                return path
+        from tetradic.io.unpacking import unzipped
+
+        return unzipped(path, MOST_BYTES)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror or error}.", str(path)) from None
+
+
+def _read_file(path: Path, choose: Callable[[Path], Reader]) -> Inputs:
+    try:
         reader = choose(path)
         with started() as reading:
             content = _held(reader.read(path), str(path))

@@ -12,7 +12,7 @@ from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
 from tetradic.interfaces import EffectEstimator, Estimator, Exporter, Reader
-from tetradic.running.parallel.checkpoint import fingerprint
+from tetradic.running.parallel.fingerprint import fingerprint
 from tetradic.testing.samples import KINDS, TABLES, Checks, Y, sample, sample_for
 
 CONTENTS = ("graph", "linear", "bayes", "continuous", "covariance", "discrete", "mixed")

@@ -1,5 +1,6 @@
 """SPSS, Stata and SAS files. A variable whose every value has a label is a category."""
 
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,7 +35,7 @@ def read(path: Path) -> Inputs:
         ) from None
     reader = getattr(pyreadstat, _FUNCTIONS[path.suffix.lower()])
     try:
-        frame, about = reader(str(path), output_format="polars")
+        frame, about = reader(os.fspath(path), output_format="polars")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         raise InputError(f"cannot read it: {error}. Save it again.", str(path)) from None
     sheet = of_frame(frame, str(path))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, takewhile
+from threading import Event
 from typing import TYPE_CHECKING, BinaryIO
 
 from tetradic.data.cells import number_in
@@ -44,20 +45,26 @@ def worksheet_rows(content: Inputs) -> Iterator[Sequence[str | float | None]]:
 
 def streamed(content: Inputs, sink: Callable[[pl.LazyFrame], object]) -> None:
     """Give `sink` all the frames as one, which is produced as the sink consumes it."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from polars.exceptions import ComputeError
     from polars.io.plugins import register_io_source
 
-    frames, failures = frames_of(content), []
+    frames, failures, abandoned = frames_of(content), [], Event()
     first = next(frames)
 
     def source(*_: object) -> Iterator[pl.DataFrame]:
         try:
-            yield from chain([first], frames)
+            yield from takewhile(lambda _: not abandoned.is_set(), chain([first], frames))
         except InputError as error:  # Polars would wrap it in an error of its own
             failures.append(error)
 
     try:
-        sink(register_io_source(source, schema=first.schema))
+        with ThreadPoolExecutor(1) as pool:  # leaves this thread free to receive signals
+            try:
+                pool.submit(sink, register_io_source(source, schema=first.schema)).result()
+            finally:
+                abandoned.set()
     except ComputeError as error:  # Polars wraps a full disk too
         if code := re.search(r"os error (\d+)", str(error)):
             raise OSError(int(code[1]), os.strerror(int(code[1]))) from None

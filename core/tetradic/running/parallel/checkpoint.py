@@ -1,18 +1,12 @@
 """A file of finished runs: a line that identifies the study, then a line of JSON for each run."""
 
-import hashlib
 import json
-from collections.abc import Iterator, Mapping, Set
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import attrs
-import numpy as np
-
-from tetradic import __version__
 from tetradic.errors import InputError
 from tetradic.running.parallel.batches import Outcome
+from tetradic.running.parallel.fingerprint import fingerprint
 
 _START = b'{"tetradic_checkpoint": '
 
@@ -29,7 +23,7 @@ class Checkpoint:
                 file.seek(0)
                 first = file.readline(len(header))
                 if first != header and (first or path.stat().st_size):
-                    what = "the checkpoint of other inputs, settings or version"
+                    what = "the checkpoint of other inputs, settings, plugin code or version"
                     what = what if first.startswith(_START) else "not a checkpoint"
                     raise InputError(f"this is {what}. Choose another name.", str(path))
                 lines = file.readlines()
@@ -57,38 +51,3 @@ class Checkpoint:
 
     def _unwritable(self, error: OSError) -> InputError:
         return InputError(f"cannot write it: {error.strerror or error}.", str(self._path))
-
-
-def fingerprint(value: object) -> str:
-    """A digest that is the same in every process for the same data, plugins and settings."""
-    digest = hashlib.sha256(__version__.encode())
-    for piece in _pieces(value):
-        digest.update(piece if isinstance(piece, bytes) else f"{piece}\0".encode())
-    return digest.hexdigest()
-
-
-def _pieces(value: Any) -> Iterator[object]:
-    """All that a value consists of. One with a method `essence` says for itself what that is."""
-    parts: Any = ()
-    yield type(value).__qualname__
-    if isinstance(value, np.ndarray):
-        yield from (value.shape, value.dtype, value.tobytes())
-    elif isinstance(value, str | bytes | int | float | np.generic | Path):
-        yield value
-    elif hasattr(type(value), "essence"):
-        parts = value.essence()
-    elif isinstance(value, partial):
-        parts = value.func, value.args, value.keywords
-    elif hasattr(value, "__qualname__"):
-        yield value.__qualname__
-    elif attrs.has(type(value)):
-        parts = attrs.astuple(value, recurse=False)
-    elif isinstance(value, Mapping):
-        parts = value.items()
-    elif isinstance(value, list | tuple | Set):
-        parts = sorted(value, key=str) if isinstance(value, Set) else value
-    else:
-        parts = getattr(value, "__dict__", {}).items()
-    yield len(parts)
-    for part in parts:
-        yield from _pieces(part)
