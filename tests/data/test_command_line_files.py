@@ -54,7 +54,7 @@ def test_lists_given_twice_add_up():
 
 def test_an_unused_option_names_what_is_missing(tmp_path):
     assert "--bootstrap" in run("build", BUILD, "--checkpoint", tmp_path / "c", code=2).stderr
-    assert "the search 'efa'" in run("cluster", BUILD, "--factors", 5, code=2).stderr
+    assert "the search 'fa'" in run("cluster", BUILD, "--factors", 5, code=2).stderr
 
 
 def test_a_count_beyond_any_integer_is_refused():
@@ -142,6 +142,8 @@ def test_an_interrupted_save_leaves_nothing(tmp_path, name, ending):
 def constant_test(p):
     @attrs.frozen
     class Constant(tetradic.IndependenceTest):
+        accepts = ("covariance",)
+
         def bind(self, data):
             return lambda queries: np.full(len(queries), p)
 

@@ -15,10 +15,11 @@ from tetradic.data.preparation import announced, inspect, prepare
 from tetradic.data.read_options import ReadOptions
 from tetradic.data.table import ROW_LABELS, Table, complete_rows
 from tetradic.errors import InputError, listed, near_misses
+from tetradic.graph.informing import informed
 from tetradic.graph.knowledge import Background, Knowledge, Statement
 from tetradic.graph.lags import Lags
-from tetradic.graph.mixed import TAIL, Graph
-from tetradic.graph.validation import forbidden_edge, missing_edge
+from tetradic.graph.mixed import Graph
+from tetradic.graph.validation import refuse_selection
 from tetradic.inputs import Source
 from tetradic.interfaces import INTERFACES, Plugin, Score, Search
 from tetradic.io.reading import merged, read_each
@@ -150,9 +151,14 @@ class Request:
         self._aside = found.aside
         return announced(found)
 
-    def graph(self) -> Graph:
-        """The graph, or else the model's. Beside data, the names that those lack are latent."""
+    def graph(self, *, selection: bool = False) -> Graph:
+        """The graph, or else the model's. Beside data, the names that those lack are latent.
+
+        One with selection variables is refused, unless the command allows for `selection`.
+        """
         graph, data = self.inputs.main_graph(), self.inputs.data
+        if not selection:
+            refuse_selection(graph)
         if data is None:
             if graph.origin.presumed:
                 names = listed(graph.latents)
@@ -163,7 +169,7 @@ class Request:
             from tetradic.models.categories import collapsed
 
             graph = collapsed(model)
-        known = {*data.names, *graph.latents} - graph.origin.presumed.difference(data.names)
+        known = {*data.names, *graph.selected, *set(graph.latents) - graph.origin.presumed}
         absent = [name for name in graph.nodes if name not in known]
         lags = Lags.named(absent, data.names)
         for name in absent:
@@ -178,24 +184,12 @@ class Request:
             self.run.warn(f"Taken as latent, since the data lack them: {listed(absent)}.")
         return graph.with_latents([*absent, *set(graph.latents) - graph.origin.presumed])
 
-    def informed_graph(self) -> Graph:
+    def informed_graph(self, *, selection: bool = False) -> Graph:
         """The graph, checked against any knowledge, and if a pattern, directed by it."""
-        graph = self.graph()
+        graph = self.graph(selection=selection)
         if self.inputs.knowledge is None:
             return graph
-        known = self.knowledge(graph.nodes)
-        if edge := forbidden_edge(graph, known):
-            message = f"this rules out the graph's edge {edge}. Change one of the two."
-            raise InputError(message, known.cite(edge.a, edge.b))
-        if graph.apparent_kind == "pattern" and (graph.marks[:, 0] == TAIL).all():
-            from tetradic.graph.equivalence.members import pattern_under
-
-            directed = pattern_under(graph, known).to_graph(graph.nodes, latents=graph.latents)
-            return graph if directed == graph else directed
-        if graph.kind != "poipg" and (edge := missing_edge(graph, known)):
-            message = f"this requires {edge}, which the graph lacks. Change either."
-            raise InputError(message, known.cite(edge.a, edge.b))
-        return graph
+        return informed(graph, self.knowledge(graph.nodes))
 
     def true_graph(self) -> Data:
         """The graph, standing in for data."""

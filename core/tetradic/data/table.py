@@ -214,9 +214,24 @@ class Table:
         if not (lengths.min() > 1e-140 and lengths.max() < 1e140):  # the squares were out of range
             lengths = np.hypot.reduce(centred, axis=0)
         centred *= 1 / np.where(lengths > 0, lengths, 1)
-        correlation = centred.T @ centred
+        correlation = _gram(centred)
         np.fill_diagonal(correlation, 1)
         return means, lengths / np.sqrt(self.n - 1), correlation
+
+
+def _gram(columns: Floats) -> Floats:
+    """`columns.T @ columns`. Where that takes seconds, it goes in steps that can be stopped."""
+    rows, size = columns.shape
+    if rows * size * size < 5e10:
+        return columns.T @ columns
+    gram, step = np.empty((size, size)), max(256, int(1e10 / (rows * size)))
+    for start in range(0, size, step):
+        current().check_time()
+        part = slice(start, start + step)
+        gram[part, part] = columns[:, part].T @ columns[:, part]
+        gram[part, :start] = columns[:, part].T @ columns[:, :start]
+        gram[:start, part] = gram[part, :start].T
+    return gram
 
 
 def complete_rows(table: Table) -> Table:

@@ -14,6 +14,7 @@ from tetradic.data.facts import Facts, TrueGraph
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.foreign import as_graph
 from tetradic.graph.knowledge import Knowledge
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs, Source
@@ -80,7 +81,7 @@ def reader_for(path: Path, registry: Registry) -> type[Reader]:
     readers = sorted(registry.all(Reader), key=lambda reader: -reader.priority)
     if by_ending := [reader for reader in readers if path.suffix.lower() in reader.endings]:
         return by_ending[0]
-    if path.suffix.lower() in (".dot", ".gv", ".svg", ".png", ".pdf"):
+    if path.suffix.lower() in (".svg", ".png", ".pdf"):
         raise InputError("a picture does not read back. Save the graph as .g or .json.", str(path))
     head = text.head(path)
     for reader in readers:
@@ -117,6 +118,8 @@ def _held(source: object, where: str = "") -> Inputs:
             return Inputs(**{part: source})  # type: ignore[arg-type]
     if isinstance(product := getattr(source, "product", None), Inputs):
         return product
+    if (graph := as_graph(source)) is not None:
+        return Inputs(graph=graph)
     if hasattr(source, "collect") or hasattr(source, "columns"):
         return Inputs(frames.of_frame(source, where))
     from tetradic.models import Model

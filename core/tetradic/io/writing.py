@@ -31,6 +31,7 @@ def write(
         ...     print(tetradic.read(f"{folder}/graph.json").graph)
         a --> b
     """
+    from tetradic.graph.validation import check_held
     from tetradic.io.reading import read
 
     if isinstance(source, Result):
@@ -46,6 +47,8 @@ def write(
         to = (registry.get(Exporter, to) if to else exporter_for(Path(path), registry, content))()
     if content.kind not in to.accepts:
         raise InputError(f"the format '{to.name}' cannot hold {content.kind} content.", str(path))
+    if content.has_graph:
+        check_held(content.main_graph(), to.name, to.handles)
     with replacing(Path(path)) as file:
         to.write(content, file)
 

@@ -11,6 +11,7 @@ from tetradic.commands.request import Request, prefer_model
 from tetradic.commands.time_series import follow_lags
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.validation import check_held
 from tetradic.inputs import Inputs
 from tetradic.interfaces import TABLES, Exporter
 from tetradic.results import Result
@@ -23,7 +24,7 @@ def prepared(request: Request, exporter: Exporter) -> Inputs:
     follow_lags(request)
     content = attrs.evolve(request.inputs, model=model)
     holds_data = not (TABLES | {"covariance"}).isdisjoint(exporter.accepts)
-    graph = request.graph() if content.has_graph else None
+    graph = request.graph(selection=True) if content.has_graph else None
     if graph is not None and (chosen := graph.noted("arbitrary")):
         request.run.warn(f"These directions were chosen arbitrarily: {listed(chosen)}.")
     if content.data is not None:
@@ -36,6 +37,8 @@ def prepared(request: Request, exporter: Exporter) -> Inputs:
     without_model = attrs.evolve(content, model=None, graph=graph)
     for offer in (content, without_model, attrs.evolve(without_model, graph=None)):
         if offer.kind in exporter.accepts and offer.kind != "knowledge":
+            if offer.has_graph:
+                check_held(offer.main_graph(), exporter.name, exporter.handles)
             return offer
     if content.knowledge is not None and "knowledge" in exporter.accepts:
         return Inputs(knowledge=content.knowledge)

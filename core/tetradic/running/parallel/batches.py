@@ -4,6 +4,7 @@ import os
 import pickle
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import Context
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import attrs
 
 from tetradic.interfaces import INTERFACES, Plugin
 from tetradic.registry import Registry
-from tetradic.running import Run, current, started
+from tetradic.running import Run, Stopped, current, started
 
 
 class Outcome(NamedTuple):
@@ -32,7 +33,8 @@ class Job:
         """The outcomes of as many of the items as there is time for."""
         outcomes = []
         for item in items:
-            with started(registry=self.registry, progress=_notices(current()), **changes) as run:
+            hooks = {"registry": self.registry, "progress": _notices(current())}
+            with started(**hooks, **changes) as run, suppress(Stopped):
                 value = None if run.expired() else self.work(item)
             if not run.finished:
                 break
