@@ -79,11 +79,7 @@ class Problem:
         problem, names = self, self.names
         if not allows_latents(search.returns):  # edges within the past then bear on no others
             past = np.array([name in lags.past for name in names])
-            within, known = past[:, None] & past, self.knowledge
-            known = attrs.evolve(
-                known, forbidden=known.forbidden | within, required=known.required & ~within
-            )
-            problem = attrs.evolve(self, knowledge=known)
+            problem = attrs.evolve(self, knowledge=self.knowledge.outside(past))
         finding = problem._checked(search)
         graph = repeated(finding.graph.with_notes("contested", finding.contested), lags, lags.depth)
         reasons = {

@@ -15,9 +15,13 @@ from tetradic.data.series import Series
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.dynamic import widened
+from tetradic.graph.informing import informed
 from tetradic.graph.knowledge import Knowledge
+from tetradic.graph.lagged_knowledge import lagged_knowledge
 from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import Edge, Graph, Origin
+from tetradic.graph.validation import refuse_selection
 from tetradic.options import as_names
 from tetradic.results import Result
 
@@ -29,7 +33,7 @@ def add_lags(request: Request, lags: int, group: str | None = None) -> None:
     """For a search: the lagged table, with time order added to the knowledge."""
     given, knowledge, only = request.inputs, request.inputs.knowledge or Knowledge(), None
     if given.data is not None and given.has_graph:
-        graph = given.main_graph()
+        refuse_selection(graph := given.main_graph())
         only = series_of(graph)
         if not Lags.named(graph.nodes):
             graph = request.graph()
@@ -47,12 +51,23 @@ def series_of(graph: Graph) -> set[str]:
 
 def add_time_order(request: Request, names: Collection[str], lags: Lags) -> None:
     """Make the knowledge about variables into knowledge about them and all their lags."""
-    from tetradic.data.lagging import lagged_knowledge
-
     given, bases = request.inputs, [name for name in names if name not in lags.past]
-    unused = [name for name in getattr(given.data, "names", ()) if name not in bases]
+    unused = [name for name in getattr(given.data, "names", ()) if name not in names]
     knowledge = lagged_knowledge(given.knowledge or Knowledge(), bases, lags.depth, unused)
     request.inputs = attrs.evolve(given, knowledge=knowledge)
+
+
+def informed_in_time(request: Request, graph: Graph, window: int) -> Graph:
+    """A dynamic graph over a window, checked against any knowledge and directed by it.
+
+    Call it while the request still has the table as it was given.
+    """
+    graph, given = widened(graph, window), request.inputs
+    if given.knowledge is None:
+        return graph
+    add_time_order(request, graph.nodes, graph.lags)
+    known, request.inputs = request.knowledge(graph.nodes), given
+    return informed(graph, known)
 
 
 def graph_lags(request: Request) -> int:
@@ -67,7 +82,7 @@ def follow_lags(request: Request, tables: bool = False) -> None:
     """For a fit: if the graph is lagged and the data are not, make them so.
 
     The past variables are left free to depend on each other, as their causes are out of sight.
-    With `tables`, a discrete graph stays fit for a Bayes network.
+    With `tables`, for an estimate, a discrete graph stays fit for a Bayes network.
     """
     if not (lags := graph_lags(request)):
         return
@@ -76,6 +91,11 @@ def follow_lags(request: Request, tables: bool = False) -> None:
     given = request.inputs
     graph = given.main_graph()
     table = lagged_table(request, lags, series_of(graph))
+    if given.knowledge is not None:
+        directed = informed_in_time(request, graph, lags)
+        graph = directed if graph.apparent_kind == "pattern" else graph
+        if tables:  # it has been applied, and says nothing of the start that is added below
+            request.inputs = attrs.evolve(given, knowledge=None)
     if given.kind not in ("graph", "bayes", "linear"):  # a specification says all for itself
         request.settle(table)
         return
@@ -100,7 +120,10 @@ def follow_lags(request: Request, tables: bool = False) -> None:
     origin, kind = Origin(graph.origin.lines), graph.stated if graph.stated == "poipg" else None
     notes = {pair: note for pair, note in graph.notes.items() if not pair <= {*past}}
     nodes = [*table.names, *graph.nodes]
-    graph = Graph(nodes, edges, latents, origin=origin, kind=kind, notes=notes)
+    graph = Graph(
+        nodes, edges, latents, origin=origin, kind=kind, notes=notes,
+        selected=graph.selected, finished=graph.finished,
+    )  # fmt: skip
     request.settle(table, graph=graph, model=None)
 
 

@@ -1,4 +1,4 @@
-"""A time series as a table with columns for its own past, and the knowledge that goes with it."""
+"""A time series as a table with columns for its own past."""
 
 from collections.abc import Collection
 
@@ -12,7 +12,6 @@ from tetradic.data.series import Series
 from tetradic.data.sheet import Sheet
 from tetradic.data.table import ROW_LABELS, Table
 from tetradic.errors import InputError
-from tetradic.graph.knowledge import Knowledge, Statement
 from tetradic.graph.lags import Lags, lagged_name
 from tetradic.running import current
 
@@ -78,42 +77,3 @@ def shifted(table: Table, rows: Ints) -> Table:
         codes=np.vstack([codes.take(taken, axis=1) for taken in rows]),
         ordinal=frozenset(lagged_name(name, lag) for lag in lags for name in table.ordinal),
     )
-
-
-def lagged_knowledge(
-    knowledge: Knowledge, names: list[str], lags: int, unused: list[str]
-) -> Knowledge:
-    """Time order, and what was known of the variables themselves.
-
-    Tiers and required edges hold within each slice; what is forbidden is so at every lag.
-    Statements that name a lagged variable apply as they stand.
-    """
-    slices = range(lags + 1)
-    stated = [
-        Statement(
-            "addtemporal", tuple(lagged_name(v, lag) for v in names), "time order", lags - lag + 1
-        )
-        for lag in slices
-    ]
-    direct = [s for s in knowledge.statements if Lags.named(s.names)]
-    if tiered := [s for s in direct if s.command.endswith("temporal")]:
-        raise InputError(
-            "lagged variables already have their tiers. Leave them out.", tiered[0].where
-        )
-    general = [s for s in knowledge.statements if s not in direct]
-    known = Knowledge(statements=general).resolve(names, unused)
-    untiered = [s for s in general if not s.command.endswith("temporal")]
-    always = Knowledge(statements=untiered).resolve(names, unused).forbidden
-    for command, within, across in (
-        ("forbiddirect", known.forbidden, always),
-        ("requiredirect", known.required, np.zeros_like(always)),
-        ("forbidcommon", known.no_common, known.no_common),
-    ):
-        for a, b in np.argwhere(within & ~np.eye(len(names), dtype=bool)).tolist():
-            where = known.cite(names[a], names[b]) or "the knowledge"
-            stated += [
-                Statement(command, (lagged_name(names[a], i), lagged_name(names[b], j)), where)
-                for j in slices
-                for i in range(j, lags + 1 if across[a, b] else j + 1)
-            ]
-    return Knowledge(statements=stated + direct, time_limit=knowledge.time_limit)

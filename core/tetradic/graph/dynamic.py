@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from tetradic.graph.lags import Lags, lagged_name
-from tetradic.graph.mixed import Edge, Graph
+from tetradic.graph.mixed import Edge, Graph, Origin
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ def repeated(graph: Graph, lags: Lags, window: int) -> Graph:
         for own in (graph.notes, graph.reasons)
     )
     return Graph(
-        graph.nodes, edges, graph.latents, spread(graph.coefficients),
+        graph.nodes, edges, graph.latents, spread(graph.coefficients), Origin(graph.origin.lines),
         kind=graph.stated, directed_by=reasons, notes=notes, selected=graph.selected,
         finished=graph.finished, found=graph.found,
     )  # fmt: skip

@@ -14,10 +14,9 @@ def informed(graph: Graph, known: Background) -> Graph:
     if graph.apparent_kind == "pattern" and (graph.marks[:, 0] == TAIL).all():
         from tetradic.graph.equivalence.members import pattern_under
 
-        directed = pattern_under(graph, known).to_graph(graph.nodes, latents=graph.latents)
-        if directed.edges == graph.edges:
-            return graph
-        return directed.evolve(selected=graph.selected, found=graph.found, finished=graph.finished)
+        directed = pattern_under(graph, known).to_graph(graph.nodes)
+        same = directed.edges == graph.edges
+        return graph if same else graph.evolve(edges=directed.edges, kind=None)
     if graph.kind != "poipg" and (edge := missing_edge(graph, known)):
         message = f"this requires {edge}, which the graph lacks. Change either."
         raise InputError(message, known.cite(edge.a, edge.b))

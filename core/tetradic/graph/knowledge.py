@@ -1,7 +1,7 @@
 """Background knowledge: as the user stated it, and resolved against the variables."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -48,6 +48,13 @@ class Background:
     def empty(self) -> bool:
         return not self.statements
 
+    def outside(self, past: Bools) -> "Background":
+        """The same, with no edge among these variables: of a time series, only the present."""
+        within = past[:, None] & past
+        return attrs.evolve(
+            self, forbidden=self.forbidden | within, required=self.required & ~within
+        )
+
     def cite(self, cause: str, effect: str) -> str:
         """The place of the statement that requires this edge, or else that forbids it."""
         for command in ("requiredirect", "forbiddirect"):
@@ -60,11 +67,33 @@ class Background:
             if s.command == "addtemporal"
             and any(_matches(pattern, name) for pattern in s.names for name in (cause, effect))
         )
-        return " and ".join(places)
+        return " and ".join(dict.fromkeys(places))
 
 
-def _matches(pattern: str, name: str) -> bool:
-    return fnmatchcase(name, re.sub(r"[?[]", r"[\g<0>]", pattern))
+def _matches(pattern: str, name: str, fold: Callable[[str], str] = str.casefold) -> bool:
+    return fnmatchcase(fold(name), re.sub(r"[?[]", r"[\g<0>]", fold(pattern)))
+
+
+class Variables:
+    """Looks up the names in statements. Letter case matters only where it tells two apart."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names, self._index = names, {name: i for i, name in enumerate(names)}
+        self._folded: dict[str, list[int]] = {}
+        for name, i in self._index.items():
+            self._folded.setdefault(name.casefold(), []).append(i)
+
+    def matching(self, name: str, where: str = "") -> list[int]:
+        """The numbers of the variables that a name or a wildcard stands for."""
+        if name in self._index:
+            return [self._index[name]]
+        if "*" in name:
+            exact = [i for other, i in self._index.items() if _matches(name, other, str)]
+            return exact or [i for other, i in self._index.items() if _matches(name, other)]
+        if len(found := self._folded.get(name.casefold(), [])) > 1:
+            either = " or ".join(f"'{self.names[i]}'" for i in found)
+            raise InputError(f"'{name}' could be {either}. Spell it as one of them.", where)
+        return found
 
 
 @attrs.frozen(init=False)
@@ -116,8 +145,7 @@ class _Ledger:
     """Applies statements in order, keeping each one's place so that a contradiction can cite it."""
 
     def __init__(self, names: list[str]) -> None:
-        self.names = names
-        self.index = {name: i for i, name in enumerate(names)}
+        self.names, self.variables = names, Variables(names)
         self.tier_of: dict[int, Statement] = {}
         self.flags: dict[int, str] = {}
         self.forbidden = np.zeros((len(names),) * 2, bool)
@@ -127,9 +155,7 @@ class _Ledger:
         self.allows: list[tuple[int, int, str]] = []
 
     def matching(self, name: str, where: str) -> list[int]:
-        if name in self.index:
-            return [self.index[name]]
-        if found := [i for i, other in enumerate(self.names) if _matches(name, other)]:
+        if found := self.variables.matching(name, where):
             return found
         raise unknown("variable", name, self.names, where)
 

@@ -6,7 +6,7 @@ what follows there, and changes nothing.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, count, pairwise
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from tetradic.arrays import Ints
 from tetradic.errors import InputError
 from tetradic.graph.mixed import ARROW, CIRCLE, TAIL, Graph
+from tetradic.running import current
 
 Reason = tuple[str, *tuple[int, ...]]
 """A phrase, and the nodes that fill its `{}`."""
@@ -135,6 +136,20 @@ def chain_of_knowledge(draft: Draft, a: int, b: int) -> Conclusion | None:
     return None
 
 
+def in_time(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """The rules, made to raise `Stopped` if time runs out in a long stretch of applying them.
+
+    A run that has stopped already is tidying up what it has, and is left to do so.
+    """
+    run, calls = current(), count(1)
+
+    def check(*_: object) -> None:
+        if not next(calls) % 1024:
+            run.check_time()
+
+    return (check, *rules) if run.finished else rules
+
+
 MEEK: tuple[Rule, ...] = (away_from_collider, away_from_cycle, double_triangle, chain_of_knowledge)
 """Rules 1 to 4 of Meek (1995), which are complete for patterns under knowledge."""
 
@@ -149,7 +164,8 @@ def apply_rules(
 
     If a pattern was closed under Meek's rules but for one new arrow, `near` names its two nodes.
     """
-    at, changed = draft.at, True
+    at = draft.at
+    changed = near is not None or any(ARROW in ends.values() for ends in at)  # every rule needs one
 
     def nearby(a: int, b: int) -> list[tuple[int, int]]:
         ends = [(c, v) for v in (a, b) for c, mark in at[v].items() if mark == CIRCLE]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tetradic.commands.declaration import command
+from tetradic.commands.declaration import RunOptions, command
 from tetradic.inputs import Source
 from tetradic.options import Count
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tetradic.commands.describe.result import Description
 
 
-@command()
+@command(RunOptions)
 def describe(
     *inputs: Source,
     x: str | None = None,

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 import attrs
 
+from tetradic.commands.listing import first_of
 from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 from tetradic.results import Result
 from tetradic.results.text import columns, paragraphs
-from tetradic.running import current
 
 
 @attrs.frozen
@@ -50,17 +48,13 @@ class Description(Result):
             return cls(
                 kind=graph.kind, variables=tuple(Relatives.of(graph, v) for v in graph.nodes)
             )
-        paths = None if y is None else tuple(islice(graph.paths(x, y, directed=directed), most + 1))
-        if paths and len(paths) > most:
-            current().warn(
-                f"Only the first {most:,} paths are listed. Raise --most-paths for more."
-            )
+        paths = None if y is None else first_of(graph.paths(x, y, directed=directed), most, "paths")
         return cls(
             kind=graph.kind,
             variables=(Relatives.of(graph, x),),
             ancestors=graph.ancestors(x),
             descendants=graph.descendants(x),
-            paths=paths and paths[:most],
+            paths=paths,
         )
 
     def __str__(self) -> str:

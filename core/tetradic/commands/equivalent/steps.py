@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice, takewhile
-
 import attrs
+import numpy as np
 
 from tetradic.commands.equivalent.result import EquivalentResult
+from tetradic.commands.listing import first_of
 from tetradic.commands.request import Request, graph_of
 from tetradic.commands.time_series import add_time_order
 from tetradic.errors import InputError
@@ -19,7 +18,6 @@ from tetradic.graph.equivalence.members import has_latents, pattern_under, poipg
 from tetradic.graph.knowledge import Background
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Source
-from tetradic.running import current
 
 
 def solve(
@@ -37,6 +35,8 @@ def solve(
         add_time_order(request, graph.nodes, graph.lags)
     latents = has_latents(graph)
     knowledge = request.knowledge(graph.measured if latents else graph.nodes)
+    if lags:
+        knowledge = knowledge.outside(np.array([name in graph.lags.past for name in graph.nodes]))
     request.finish()
     asked = None if contains is None else graph_of(contains)
     if latents:
@@ -50,29 +50,21 @@ def solve(
             request.run.warn(f"The DAGs were not counted: {why}.")
         pattern = draft.to_graph(graph.nodes, latents=graph.latents).with_kind("pattern")
         result = EquivalentResult(graph=pattern, count=count)
+    result = attrs.evolve(result, graph=result.graph.with_search(graph.found, graph.finished))
     if asked is not None:
         pattern, asked = result.graph, _present(asked, lags) if lags else asked
         reason = _why_not(asked, graph, knowledge) if latents else why_outside(asked, pattern)
         result = attrs.evolve(result, belongs=not reason, reason=reason)
-    dags = None if most is None else _listed(iter(result), most)
-    return attrs.evolve(result, dags=dags, picked=noted_member(result.graph) if pick else None)
+    dags = None if most is None else first_of(result, most, "DAGs")
+    picked = noted_member(result.graph).with_search(graph.found, graph.finished) if pick else None
+    return attrs.evolve(result, dags=dags, picked=picked)
 
 
 def _present(graph: Graph, lags: int) -> Graph:
     """Of a time series, the edges that touch the present. The others only repeat those."""
     graph = widened(graph, lags)
     edges = [e for e in graph.edges if not (e.a in graph.lags.past and e.b in graph.lags.past)]
-    return Graph(graph.nodes, edges, graph.latents)
-
-
-def _listed(dags: Iterator[Graph], most: int) -> tuple[Graph, ...]:
-    run = current()
-    listed = tuple(takewhile(lambda _: not run.expired(), islice(dags, most)))
-    if not run.finished:
-        run.warn("The listing was stopped early, so it is unfinished.")
-    elif next(dags, None) is not None:
-        run.warn(f"Only the first {most:,} DAGs are listed. Raise --most-dags for more.")
-    return listed
+    return Graph(graph.nodes, edges, graph.latents).with_search(graph.found, graph.finished)
 
 
 def _why_not(dag: Graph, graph: Graph, knowledge: Background) -> str:

@@ -1,6 +1,6 @@
 """From a graph to its class of equivalent graphs, and from a class to one of its members."""
 
-from itertools import combinations
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from tetradic.graph.equivalence.mag import AncestralDraft
 from tetradic.graph.equivalence.pag import arrowhead_rules, colliders_of, complete_rules
 from tetradic.graph.marks import ARROW
 from tetradic.graph.mixed import Graph
-from tetradic.graph.orientation import Draft, apply_rules
-from tetradic.graph.triples import unshielded_triples
+from tetradic.graph.orientation import MEEK, Draft, apply_rules, in_time
+from tetradic.graph.traversal import bits_of, nodes_in
 from tetradic.running import current
 
 
@@ -25,7 +25,7 @@ def equivalence_class(graph: Graph) -> Graph:
     if graph.kind in ("pattern", "poipg"):
         return graph
     if graph.kind == "dag" and not graph.latents:
-        return pattern_of(len(graph.nodes), graph.pairs).to_graph(graph.nodes)
+        return pattern_of(len(graph.nodes), graph.pairs, rules=in_time(MEEK)).to_graph(graph.nodes)
     return poipg_of(graph)
 
 
@@ -33,10 +33,19 @@ def poipg_of(graph: Graph) -> Graph:
     """The POIPG of an acyclic graph, even one with no latents."""
     mag = mag_of(graph)
     marks = Draft.of(mag, latents=True)
-    triples = unshielded_triples(len(mag.nodes), mag.pairs).nodes.tolist()
-    draft = colliders_of(marks, mag.pairs, triples)
-    apply_rules(draft, complete_rules(lambda _, y, z: marks.at[y][z] == ARROW))
+    draft = colliders_of(marks, mag.pairs, _colliders(marks))
+    apply_rules(draft, in_time(complete_rules(lambda _, y, z: marks.at[y][z] == ARROW)))
     return draft.to_graph(mag.nodes)
+
+
+def _colliders(draft: Draft) -> Iterator[list[int]]:
+    """An unshielded collider x, y, z for each arrowhead at y, from x, that is part of one."""
+    near = [bits_of([v, *ends]) for v, ends in enumerate(draft.at)]
+    for y, ends in enumerate(draft.at):
+        heads = bits_of(v for v, mark in ends.items() if mark == ARROW)
+        for x in nodes_in(heads):
+            if others := heads & ~near[x]:
+                yield [x, y, next(nodes_in(others))]
 
 
 def member(graph: Graph) -> Graph:
@@ -51,7 +60,7 @@ def member(graph: Graph) -> Graph:
         chosen = Graph.from_arrays(graph.nodes, arrows, latents=graph.latents)
     else:
         draft = AncestralDraft.of(graph, latents=True)
-        apply_rules(draft, arrowhead_rules(lambda *_: False), draft.permits)
+        apply_rules(draft, in_time(arrowhead_rules(lambda *_: False)), draft.permits)
         draft.complete()
         chosen = Graph.from_arrays(graph.nodes, *draft.arrays(), graph.latents)
     if collider := _new_collider(graph, chosen):
@@ -77,10 +86,8 @@ def noted_member(graph: Graph) -> Graph:
 
 
 def _new_collider(graph: Graph, chosen: Graph) -> list[str]:
-    before, after = (Draft.of(g, latents=True).at for g in (graph, chosen))
-    for y, ends in enumerate(after):
-        if ends != before[y]:
-            for x, z in combinations([v for v, mark in ends.items() if mark == ARROW], 2):
-                if z not in after[x] and not before[y][x] == ARROW == before[y][z]:
-                    return [graph.nodes[v] for v in (x, y, z)]
+    before, after = (Draft.of(g, latents=True) for g in (graph, chosen))
+    for x, y, z in _colliders(after):
+        if before.at[y][x] != ARROW:
+            return [graph.nodes[v] for v in (min(x, z), y, max(x, z))]
     return []

@@ -5,7 +5,7 @@ import numpy as np
 from tetradic.arrays import Bools, Ints
 from tetradic.graph.knowledge import Background
 from tetradic.graph.mixed import ARROW, CIRCLE, TAIL
-from tetradic.graph.orientation import MEEK, Draft, apply_rules
+from tetradic.graph.orientation import MEEK, Draft, Rule, apply_rules
 from tetradic.graph.triples import Triples
 
 
@@ -30,7 +30,9 @@ def closed_pattern(size: int, pairs: Ints, triples: Triples, heads: Bools, known
     return draft
 
 
-def pattern_of(size: int, arrows: Ints, knowledge: Background | None = None) -> Draft:
+def pattern_of(
+    size: int, arrows: Ints, knowledge: Background | None = None, rules: tuple[Rule, ...] = MEEK
+) -> Draft:
     """The pattern of a DAG given as rows of cause and effect."""
     rows = arrows.tolist()
     parents: list[set[int]] = [set() for _ in range(size)]
@@ -42,5 +44,5 @@ def pattern_of(size: int, arrows: Ints, knowledge: Background | None = None) -> 
     heads = np.zeros((len(rows), 2), bool) if knowledge is None else known_heads(arrows, knowledge)
     heads[:, 1] |= np.array([not parents[b] <= near[a] for a, b in rows], bool)
     draft = draft_of(size, arrows, heads)
-    apply_rules(draft, MEEK)
+    apply_rules(draft, rules)
     return draft

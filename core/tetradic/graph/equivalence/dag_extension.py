@@ -43,8 +43,8 @@ def _new_colliders(at: list[dict[int, int]], sink: int) -> Iterator[Triple]:
         (min(a, b), sink, max(a, b))
         for a, mark in at[sink].items()
         if mark == CIRCLE
-        for b, other in at[sink].items()
-        if (other == ARROW or a < b) and b not in at[a]
+        for b in sorted(at[sink].keys() - at[a].keys())
+        if at[sink][b] == ARROW or a < b
     )
 
 

@@ -14,8 +14,9 @@ from tetradic.graph.equivalence.pag_knowledge import LatentKnowledge
 from tetradic.graph.knowledge import Background
 from tetradic.graph.marks import ARROW, CIRCLE, TAIL
 from tetradic.graph.mixed import Edge, Graph
-from tetradic.graph.orientation import MEEK, Draft, apply_rules
-from tetradic.graph.triples import unshielded_triples
+from tetradic.graph.orientation import MEEK, Draft, Rule, apply_rules, in_time
+from tetradic.graph.traversal import bits_of, nodes_in
+from tetradic.running import current
 
 _NO_MEMBER = "no equivalent graph obeys the knowledge"
 
@@ -31,9 +32,16 @@ def pattern_under(graph: Graph, knowledge: Background) -> Draft:
     pattern, names = equivalence_class(graph), graph.nodes
     member(pattern)
     draft = Draft.of(pattern, latents=False)
-    apply_rules(draft, MEEK)
+    apply_rules(draft, rules := in_time(MEEK))
     _refuse_missing_edges(draft, knowledge, names)
     heads = known_heads(pattern.pairs, knowledge)
+    for a, b in pattern.pairs[heads.all(axis=1)].tolist():
+        places = (knowledge.cite(names[x], names[y]) for x, y in ((a, b), (b, a)))
+        raise InputError(
+            f"{_NO_MEMBER}, since each has an edge between '{names[a]}' and '{names[b]}', and it "
+            "allows neither direction. Change one of them.",
+            " and ".join(dict.fromkeys(filter(None, places))),
+        )
     for a, b in np.vstack([pattern.pairs[heads[:, 1]], pattern.pairs[heads[:, 0], ::-1]]).tolist():
         if draft.at[b][a] == TAIL:
             cause, effect = (a, b) if knowledge.required[a, b] else (b, a)
@@ -43,7 +51,7 @@ def pattern_under(graph: Graph, knowledge: Background) -> Draft:
                 knowledge.cite(names[cause], names[effect]),
             )
         if draft.at[b][a] == CIRCLE:
-            direct(draft, a, b)
+            direct(draft, a, b, rules)
     return draft
 
 
@@ -57,10 +65,20 @@ def poipg_under(graph: Graph, knowledge: Background) -> Graph:
     _refuse_missing_edges(draft, knowledge, names)
     known = LatentKnowledge(knowledge, np.arange(len(names)), pairs)
     rules = complete_rules(lambda x, y, z: y not in (separation.separator([x], [z]) or ()))
-    if not known.refine(draft, unshielded_triples(len(names), pairs).nodes.tolist(), rules):
+    if not known.refine(draft, list(_unshielded(draft)), in_time(rules)):
         raise InputError(f"{_NO_MEMBER}. Change the graph or the knowledge.")
     known.withhold(draft)
     return draft.to_graph(names, latents=poipg.latents)
+
+
+def _unshielded(draft: Draft) -> Iterator[list[int]]:
+    """Each x - y - z with x < z and no edge between those. A clique costs only its edges."""
+    near = [bits_of(ends) for ends in draft.at]
+    for y, ends in enumerate(draft.at):
+        if len(ends) > 100:
+            current().check_time()
+        for x in ends:
+            yield from ([x, y, z] for z in nodes_in((near[y] & ~near[x]) >> x + 1 << x + 1))
 
 
 def _refuse_missing_edges(draft: Draft, knowledge: Background, names: tuple[str, ...]) -> None:
@@ -73,10 +91,10 @@ def _refuse_missing_edges(draft: Draft, knowledge: Background, names: tuple[str,
             )
 
 
-def direct(pattern: Draft, cause: int, effect: int) -> None:
+def direct(pattern: Draft, cause: int, effect: int, rules: tuple[Rule, ...] = MEEK) -> None:
     """Direct an open edge, and all that follows. Either way leaves a DAG in the pattern."""
     pattern.put(cause, effect, ARROW, ("a choice",))
-    apply_rules(pattern, MEEK, near=(cause, effect))
+    apply_rules(pattern, rules, near=(cause, effect))
 
 
 def dags_in(pattern: Graph) -> Iterator[Graph]:
@@ -85,13 +103,13 @@ def dags_in(pattern: Graph) -> Iterator[Graph]:
     open_edges = pattern.pairs[pattern.marks[:, 1] == TAIL].tolist()
     # The draft's grounds are the marks put so far, in order, which is all that undoing needs.
     choices: list[tuple[int, int]] = []
-    first = 0
+    first, rules = 0, in_time(MEEK)
     while True:
         for k in range(first, len(open_edges)):
             a, b = open_edges[k]
             if draft.at[b][a] == CIRCLE:
                 choices.append((k, len(draft.grounds)))
-                direct(draft, a, b)
+                direct(draft, a, b, rules)
         yield draft.to_graph(pattern.nodes, latents=pattern.latents)
         if not choices:
             return
