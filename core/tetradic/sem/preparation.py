@@ -51,6 +51,8 @@ def expand_categories(inputs: Inputs) -> Inputs:
 
 def _specified(inputs: Inputs, columns: Collection[str]) -> Specification:
     specification = specification_for(inputs.model, inputs.main_graph())
+    if unmade := [name for name in specification.products if name not in columns]:
+        raise InputError(f"only estimate forms products such as {unmade[0]}. Add it as a column.")
     if not specification.measured:
         raise InputError("none of the model's variables is in the data. Check the names.")
     if absent := sorted(set(specification.measured).difference(columns)):
@@ -58,8 +60,15 @@ def _specified(inputs: Inputs, columns: Collection[str]) -> Specification:
     return specification
 
 
-def model_and_data(inputs: Inputs) -> tuple[Specification, Covariance]:
+def model_and_data(inputs: Inputs, user: str = "this method") -> tuple[Specification, Covariance]:
     """The specification in some prepared inputs, and the covariances of its variables."""
+    specification, data = model_and_numbers(inputs)
+    specification.require_covariances(user)
+    return specification, covariance_of(data)
+
+
+def model_and_numbers(inputs: Inputs) -> tuple[Specification, Table | Covariance]:
+    """The same with the rows themselves, if there are any, and their categories as numbers."""
     inputs = expand_categories(inputs)
     if not inputs.has_graph or inputs.data is None or isinstance(inputs.data, Sheet):
         raise InputError("this needs a graph or a model, and a table or a covariance matrix.")
@@ -71,7 +80,8 @@ def model_and_data(inputs: Inputs) -> tuple[Specification, Covariance]:
     if isinstance(data, Table) and data.categories:
         specification = attrs.evolve(specification, categories=data.categories)
         current().settings["categories"] = data.categories
-    return specification, covariance_of(data).select(specification.measured)
+    data = data if isinstance(data, Table) else covariance_of(data)
+    return specification, data.select(specification.measured)
 
 
 def with_values(specification: Specification, values: Floats, data: object) -> LinearModel:

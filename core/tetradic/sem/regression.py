@@ -12,6 +12,17 @@ from tetradic.errors import InputError
 
 # A variable with less of its variance left than this is a linear function of others.
 _COLLINEAR = 1e-12
+_WIDEST_UNIT = 1e70  # the variance of a variance's estimate has its fourth power
+
+
+def check_units(names: Sequence[str], deviations: Floats) -> None:
+    """Refuse a variable whose variance, or that estimate's, is beyond the range of floats."""
+    for name, deviation in zip(names, deviations.tolist(), strict=True):
+        if not 1 / _WIDEST_UNIT < deviation < _WIDEST_UNIT:
+            raise InputError(
+                f"'{name}' has a standard deviation of {deviation:.2g}, which is too far from 1 "
+                "to compute with. Rescale it by a power of ten."
+            )
 
 
 @attrs.frozen(eq=False)
@@ -74,6 +85,7 @@ def correlation_root(covariance: Covariance) -> Floats:
     if not covariance.deviations.all():
         constant = names[int(covariance.deviations.argmin())]
         raise InputError(f"'{constant}' is constant in the rows that are used. Leave it out.")
+    check_units(names, covariance.deviations)
     if (root := _root(matrix)) is not None:
         return root
     good, bad = 1, len(names)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -10,12 +11,18 @@ import attrs
 
 from tetradic.data.encoding import coding
 from tetradic.data.table import Level
-from tetradic.errors import InputError
+from tetradic.errors import InputError, listed
 from tetradic.graph.mixed import Edge, Graph, Notes, Origin
+from tetradic.sem.expressions import Expression
+
+Place = tuple[str, str, str]
 
 
 class Parameter(NamedTuple):
-    """As in lavaan: `cause =~ indicator`, `effect ~ cause`, or the (error) covariance `a ~~ b`."""
+    """As in lavaan: `cause =~ indicator`, `effect ~ cause`, or the (error) covariance `a ~~ b`.
+
+    A mean structure adds the intercept `a ~1`, the threshold `a | t1` and the scale `a ~*~ a`.
+    """
 
     lhs: str
     op: str
@@ -33,11 +40,11 @@ class Parameter(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.lhs} {self.op} {self.rhs}"
+        return f"{self.lhs} {self.op} {self.rhs}".rstrip()
 
     @property
     def is_path(self) -> bool:
-        return self.op != "~~"
+        return self.op in ("~", "=~")
 
     @property
     def is_variance(self) -> bool:
@@ -50,12 +57,12 @@ class Parameter(NamedTuple):
         return Edge(self.lhs, "-->" if self.op == "=~" else "<->", self.rhs)
 
     @property
-    def place(self) -> tuple[str, str, str]:
+    def place(self) -> Place:
         """The same for every way to spell one parameter."""
         lhs, op, rhs = self[:3]
         if op == "~~":
             return (lhs, op, rhs) if lhs < rhs else (rhs, op, lhs)
-        return (lhs, "~", rhs) if op == "~" else (rhs, "~", lhs)
+        return (rhs, "~", lhs) if op == "=~" else (lhs, op, rhs)
 
     @property
     def identity(self) -> str | tuple[str, str, str]:
@@ -80,6 +87,19 @@ class Specification:
     notes: Notes = attrs.Factory(dict)
     categories: Mapping[str, tuple[Level, ...]] = attrs.Factory(dict)
     """As in the `Table` that it is fitted to."""
+    mean_structure: tuple[Parameter, ...] = ()
+    """The intercepts, thresholds and scales that were stated. The others have defaults."""
+    by_group: Mapping[Place, tuple[Parameter, ...]] = attrs.Factory(dict)
+    """Each group's form of the parameters that were written with `c(a, b)*`."""
+    definitions: Mapping[str, Expression] = attrs.Factory(dict)
+    constraints: tuple[Expression, ...] = ()
+    """Linear expressions that must be zero."""
+    products: Mapping[str, tuple[str, str]] = attrs.Factory(dict)
+    """The measured variables, such as `a:b`, that are the product of two columns."""
+    markers: frozenset[Place] = frozenset()
+    """The loadings that are fixed at 1 only by default, to give a latent its scale."""
+    from_syntax: bool = False
+    """Whether it was written in lavaan's syntax, which says what the covariates are."""
 
     @classmethod
     def of(cls, graph: Graph) -> Specification:
@@ -121,6 +141,32 @@ class Specification:
         edges = [p.edge for p in self.parameters if p.lhs != p.rhs and p.value != 0]
         return Graph(self.names, edges, self.latents, origin=self.origin, notes=self.notes)
 
+    def beyond_covariances(self) -> list[str]:
+        """The names of its features that a model of one covariance matrix cannot hold."""
+        uses = Counter(p.label for p in (*self.parameters, *self.mean_structure) if p.label)
+        means = [
+            p
+            for p in self.mean_structure
+            if p.op == "~1"
+            and (uses[p.label] > 1 or p.value != (0 if p.lhs in self.latents else None))
+        ]
+        features = {
+            "constraints on means": means,
+            "thresholds": [p for p in self.mean_structure if p.op != "~1"],
+            "values for several groups": self.by_group,
+            "linear constraints": self.constraints,
+            "parameters defined with :=": self.definitions,
+        }
+        return [name for name, present in features.items() if present]
+
+    def require_covariances(self, user: str) -> None:
+        """Refuse, by name, the features that a model of one covariance matrix cannot hold."""
+        if features := self.beyond_covariances():
+            raise InputError(
+                f"{user} cannot take {listed(features)}. Remove those from the model; "
+                "estimate fits them by default, and .lav and .R files hold them."
+            )
+
     def remarks(self) -> list[str]:
         """Lines that tell the reader of a fit what was assumed."""
         parts = {"Latent": self.latents, "Directed arbitrarily": self.arbitrary}
@@ -139,7 +185,7 @@ class Specification:
         if not hidden:
             return self
         latents = {*self.latents, *hidden}
-        parameters = list(self.parameters)
+        parameters, markers = list(self.parameters), set(self.markers)
         own: dict[str, list[int]] = {name: [] for name in hidden}
         for at, parameter in enumerate(parameters):
             cause = parameter.edge.a
@@ -156,10 +202,12 @@ class Specification:
             if not any(parameters[at].value for at in places):
                 first = min(paths, key=lambda at: parameters[at].edge.b in latents)
                 parameters[first] = parameters[first]._replace(value=1.0)
+                markers.add(parameters[first].place)
         return attrs.evolve(
             self,
             measured=tuple(name for name in self.measured if name not in hidden),
             latents=(*self.latents, *hidden),
             parameters=tuple(parameters),
+            markers=frozenset(markers),
             covariates=tuple(name for name in self.covariates if name not in hidden),
         )

@@ -28,7 +28,7 @@ def cluster(
     A graph beside the data only selects the variables.
 
     Args:
-        search: The search for clusters.
+        search: The search for clusters. With a number of factors, it is fa by default.
         test: The tetrad test. By default it is chosen from the data.
         alpha: The significance level, before it is corrected for the number of tests.
         impure: Go on to bring dropped items back, with cross-loadings and correlated errors.
@@ -48,6 +48,8 @@ def cluster(
     modelled = request.inputs.graph is not None or request.inputs.model is not None
     data = request.data(request.graph().measured if modelled else None)
     plugin, data = tetrad_test(request, test, data)
+    if search is None and options.get("factors") is not None:
+        search = "fa"
     searcher = request.plugin(Search, search, data.kind, "clusters")
     request.finish()
     problem = items_problem(plugin, data, alpha, searcher)

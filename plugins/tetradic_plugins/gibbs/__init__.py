@@ -36,7 +36,7 @@ class Gibbs(Estimator):
         from tetradic_plugins.gibbs.posterior import Posterior
         from tetradic_plugins.gibbs.result import PosteriorResult
 
-        posterior = Posterior(*model_and_data(inputs), inputs.priors or ())
+        posterior = Posterior(*model_and_data(inputs, "gibbs"), inputs.priors or ())
         drawn = sample(posterior, self.chains, self.draws, self.warmup, self.thin, seed)
         return PosteriorResult.of(posterior, drawn, self.interval, seed, inputs.data)
 

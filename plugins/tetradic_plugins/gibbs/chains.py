@@ -77,13 +77,15 @@ class Chain:
     def run(self, root: Floats, widths: Floats, count: int, thin: int, gain: float) -> Floats:
         """So many rows, or fewer if time runs out. With a `gain`, the step size is tuned."""
         rows, done, run = np.empty((count, 2 * len(root) + 2)), 0, current()
+        owed = thin  # the iterations before the next row is kept, which may take many calls
         while done < count and not run.expired():
-            batch = rows[done : done + math.ceil(_OPERATIONS_A_CALL / (self.cost * thin))]
+            most = math.ceil(_OPERATIONS_A_CALL / self.cost)
+            batch = rows[done : done + (max(most // thin, 1) if owed == thin else 1)]
             self.step = compiled(advance)(
-                self.posterior.target, root, widths, self.step, gain, thin,
+                self.posterior.target, root, widths, self.step, gain, min(owed, most),
                 self.state, *self.workspace, self.rng, batch,
             )  # fmt: skip
-            done += len(batch)
+            done, owed = (done + len(batch), thin) if owed <= most else (done, owed - most)
         return rows[:done]
 
 
@@ -126,6 +128,8 @@ def _run(team: list[Chain], covariance: Floats, count: int, thin: int, gain: flo
         size = min(a_round, count - done)
         rows = current().map(lambda c, size=size: c.run(root, widths, size, thin, gain), team)  # type: ignore[misc]
         rounds.append(np.array([own[: min(map(len, rows))] for own in rows]))
+        if rounds[-1].shape[1] < size:
+            break
         current().report("Warming up" if gain else "Sampling", done + size, count)
     return Sample(np.concatenate(rounds, axis=1), thin)
 

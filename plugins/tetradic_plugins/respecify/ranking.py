@@ -37,6 +37,7 @@ def pose(
 ) -> tuple[Search, Problem]:
     """The problem's knowledge is about the model's names: its columns, then its latents."""
     start = specification_for(request.inputs.model, request.graph())
+    start.require_covariances("respecify")
     data = request.data(only=start.measured)
     if absent := [name for name in start.measured if name not in data.names]:
         raise InputError(f"the model needs {listed(absent)}. Do not drop them.")

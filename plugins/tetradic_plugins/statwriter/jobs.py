@@ -27,7 +27,7 @@ _WIDEST_UNITS = 300
 
 def job_of(content: Inputs) -> tuple[Specification, Covariance]:
     """The model and its covariances. A model that is not identified gets a warning."""
-    specification, covariance = model_and_data(content)
+    specification, covariance = model_and_data(content, "this format")
     if len(specification.parameters) <= _MOST_CHECKED and (lost := unidentified(specification)):
         names = listed(parameter.name for parameter in lost)
         current().warn(f"The model is not identified: no data could determine {names}.")

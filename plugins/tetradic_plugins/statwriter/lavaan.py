@@ -1,6 +1,6 @@
 """In lavaan a number with `*` fixes a parameter. What `sem` would add by default is fixed at 0."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from tetradic import Covariance, Inputs
 from tetradic.io.exporting import check_marks, check_names
@@ -48,11 +48,19 @@ def model_lines(content: Inputs) -> Iterator[str]:
     check_marks(graph, "lavaan's syntax", ["-->", "<->"], remedy)
     if content.kind == "linear":
         current().warn("A .lav file holds the model without its values. Save as .lm to keep them.")
-    names = namer.names(graph.nodes)
+    names = _names(graph.nodes, getattr(content.model, "products", {}), namer)
     rule = "a name is a letter followed by letters, digits, _ or ."
     check_names(graph, "lavaan's syntax", lambda name: names[name] != name, rule)
     specification = specification_for(content.model, graph)
     return _statements(specification, names, namer)
+
+
+def _names(
+    variables: Sequence[str], products: Mapping[str, tuple[str, str]], namer: jobs.Namer
+) -> dict[str, str]:
+    """A product keeps its form, `a:b`."""
+    names = namer.names(dict.fromkeys(x for name in variables for x in products.get(name, [name])))
+    return names | {name: f"{names[a]}:{names[b]}" for name, (a, b) in products.items()}
 
 
 def _vector(name: str, items: list[str]) -> Iterator[str]:
@@ -62,18 +70,24 @@ def _vector(name: str, items: list[str]) -> Iterator[str]:
 def _statements(
     specification: Specification, names: dict[str, str], namer: jobs.Namer
 ) -> Iterator[str]:
-    labels = namer.names(dict.fromkeys(p.label for p in specification.parameters if p.label))
+    rows = [*specification.parameters, *specification.mean_structure]
+    forms = [form for own in specification.by_group.values() for form in own]
+    labelled = [p.label for p in (*rows, *forms) if p.label]
+    labels = namer.names(dict.fromkeys([*labelled, *specification.definitions]))
     # Only =~ makes a latent, and `sem` adds the covariates' moments itself.
     undeclared = set(specification.latents) - {
         p.lhs for p in specification.parameters if p.op == "=~"
     }
     covariates, stated = set(specification.covariates), []
-    for parameter in specification.parameters:
+    by_group = {}
+    for parameter in rows:
         lhs, op, rhs, value, label = parameter
         if op == "~" and rhs in undeclared:
             lhs, op, rhs = rhs, "=~", lhs
         if op != "~~" or not {lhs, rhs} <= covariates:
-            stated.append(Parameter(names[lhs], op, names[rhs], value, labels.get(label, "")))
+            rhs = rhs if op in ("~1", "|") else names[rhs]
+            stated.append(Parameter(names[lhs], op, rhs, value, label))
+            by_group[stated[-1].place] = specification.by_group.get(parameter.place)
     stated += _zero_paths(stated, list(names.values()))
     added = parse("\n".join(parameter.name for parameter in stated))
     known = {parameter.place for parameter in stated}
@@ -84,13 +98,18 @@ def _statements(
     ]
     markers = {p.lhs: p for p in reversed(stated) if p.op == "=~"}
     for parameter in stated:
-        lhs, op, rhs, value, label = parameter
-        modifiers = [label] if label else []
-        if value is not None:
-            modifiers.insert(0, decimal(value))
-        elif parameter is markers.get(lhs):
-            modifiers.insert(0, "NA")
-        yield f"{lhs} {op} {' + '.join(f'{modifier}*{rhs}' for modifier in modifiers) or rhs}"
+        own, modifiers = by_group.get(parameter.place) or (parameter,), []
+        if any(p.value is not None for p in own) or parameter is markers.get(parameter.lhs):
+            modifiers.append(["NA" if p.value is None else decimal(p.value) for p in own])
+        if any(p.label for p in own):
+            modifiers.append([labels[p.label] if p.label else namer.name("own") for p in own])
+        op, rhs = ("~", "1") if parameter.op == "~1" else parameter[1:3]
+        words = [x[0] if len(x) == 1 else f"c({', '.join(x)})" for x in modifiers]
+        yield f"{parameter.lhs} {op} {' + '.join(f'{word}*{rhs}' for word in words) or rhs}"
+    renamed = {label: [name] for label, name in labels.items()}
+    for name, expression in specification.definitions.items():
+        yield f"{labels[name]} := {expression.replacing(renamed)}"
+    yield from (f"{zero.replacing(renamed)} == 0" for zero in specification.constraints)
 
 
 def _zero_paths(stated: list[Parameter], names: list[str]) -> list[Parameter]:

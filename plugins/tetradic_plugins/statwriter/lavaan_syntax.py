@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 
@@ -13,26 +13,38 @@ from tetradic.errors import InputError
 from tetradic.graph.mixed import Origin
 from tetradic.inputs import Inputs
 from tetradic.io.text import read_text
-from tetradic.running import current
-from tetradic.sem.specification import Parameter, Specification
-
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_TOKEN = re.compile(
-    rf"""[#!].*|`[^`]+`|"[^"]*"|'[^']*'|=\s*~|~\*~|~~|<~|:=|==|{_NUMBER}(?![\w.])|[\w.]+|\S"""
+from tetradic.sem.specification import Parameter, Place, Specification
+from tetradic_plugins.statwriter.lavaan_constraints import constrained
+from tetradic_plugins.statwriter.lavaan_statements import (
+    NAME,
+    VALUE,
+    Statement,
+    in_script,
+    split,
+    statements,
 )
-_NAME = re.compile(r"`[^`]+`|(?!\.\d)(?:[^\W\d]|\.)[\w.]*")
-_VALUE = re.compile(rf"[-+]?{_NUMBER}")
-_IN_SCRIPT = re.compile(r"""^[ \t]*[\w.]+\s*(?:<-|=)\s*(['"])(.*?)\1""", re.MULTILINE | re.DOTALL)
-_OPERATORS = {"=~", "~", "~~", "==", ":=", "<~", "~*~", "|", "<", ">"}
 
 
 @attrs.define
 class _Entry:
-    """What the file has said about one parameter."""
+    """What the file has said about one parameter. A list has one item, or one for each group."""
 
     parameter: Parameter
-    settled: bool = False
-    """Whether it was given a value or NA, so that no default applies."""
+    where: str
+    values: list[float | None] = attrs.Factory(list)
+    starts: list[float | None] = attrs.Factory(list)
+    labels: list[str] = attrs.Factory(list)
+
+    def forms(self) -> tuple[Parameter, ...]:
+        """The parameter, or each group's form of it."""
+        values, labels = self.values or [None], self.labels or [""]
+        count = max(len(values), len(labels))
+        if {len(values), len(labels)} - {1, count}:
+            raise InputError("each c() needs one item for each group.", self.where)
+        return tuple(
+            self.parameter._replace(value=values[g % len(values)], label=labels[g % len(labels)])
+            for g in range(count)
+        )
 
 
 def read(path: Path) -> Inputs:
@@ -41,120 +53,109 @@ def read(path: Path) -> Inputs:
 
 def parse(text: str, source: str = "the model") -> Specification:
     """The model of some syntax, which may stand in an R assignment: `model <- '...'`."""
-    if quoted := next((m for m in _IN_SCRIPT.finditer(text) if "~" in m[2]), None):
-        text = "\n" * text.count("\n", 0, quoted.start(2)) + quoted[2]
-    entries: dict[tuple[str, ...], _Entry] = {}
+    text, growth = in_script(text, source)
+    entries: dict[Place, _Entry] = {}
     places: dict[tuple[str, ...], str] = {}
-    equalities: list[tuple[str, str, str]] = []
-    intercepts: dict[str, str] = {}
-    for left, op, right, where in _statements(text, source):
-        if op == "==":
-            equalities.append(("".join(left), "".join(right), where))
+    products: dict[str, tuple[str, str]] = {}
+    relations: list[Statement] = []
+    for statement in statements(text, source):
+        left, op, right, where = statement
+        if op in ("==", ":="):
+            relations.append(statement)
             continue
-        for lhs in (_name(term, where) for term in _split(left, "+")):
+        for lhs in (_name(term, where, products) for term in split(left, "+")):
             places.setdefault((lhs,), where)
-            for term in _split(right, "+"):
-                if op == "~" and term[-1:] == ["1"]:
-                    intercepts[lhs] = where
-                    if len(term) > 1:
-                        raise _no_means(where)
-                    continue
-                *modifiers, last = _split(["*" if word == "?" else word for word in term], "*")
-                new = Parameter(lhs, op, _name(last, where))
-                if new.is_path and lhs == new.rhs:
-                    raise InputError(f"'{lhs}' cannot cause itself. Remove that term.", where)
-                places.setdefault((new.rhs,), where)
-                entry = entries.setdefault(new.place, _Entry(new))
-                for modifier in modifiers["?" in term :]:  # `0.5?x` is a starting value
-                    equalities += _modify(entry, modifier, where)
+            for term in split(right, "+"):
+                term = ["0", "*", "1"] if op == "~" and term == ["0"] else term
+                *modifiers, last = split(term, "*")
+                *starts, last = split(last, "?")
+                if op == "~" and last == ["1"]:
+                    new = Parameter(lhs, "~1", "")
+                else:
+                    new = _checked(Parameter(lhs, op, _name(last, where, products)), where)
+                    places.setdefault((lhs if op == "|" else new.rhs,), where)
+                entry = entries.setdefault(new.place, _Entry(new, where))
+                if entry.parameter.op != new.op:
+                    raise InputError(f"{new.name} is also written as a loading or a path.", where)
+                for modifier in modifiers:
+                    *earlier, modifier = split(modifier, "?")
+                    starts += earlier
+                    relations += _modify(entry, modifier, where)
+                for start in starts:
+                    _modify(entry, ["start", "(", *start, ")"], where)
     if not entries:
         raise InputError("it holds no model. Write lines such as 'F =~ a + b + c'.", source)
-    specification = _with_defaults(entries, [name for (name,) in places], Origin(places))
-    for name in intercepts.keys() & specification.latents:
-        raise _no_means(intercepts[name])
-    return attrs.evolve(specification, parameters=_equated(specification.parameters, equalities))
+    model = _with_defaults(entries, [name for (name,) in places], growth)
+    for name, factors in products.items():
+        if {name, *factors}.intersection(model.latents):
+            message = f"products of latents, such as {name}, are not supported."
+            raise InputError(message, places[name,])
+    return constrained(attrs.evolve(model, origin=Origin(places), products=products), relations)
 
 
-def _no_means(where: str) -> InputError:
-    return InputError("only covariances are modelled. Remove this constraint on a mean.", where)
+def _checked(new: Parameter, where: str) -> Parameter:
+    if new.is_path and new.lhs == new.rhs:
+        raise InputError(f"'{new.lhs}' cannot cause itself. Remove that term.", where)
+    if new.op == "|" and not re.fullmatch("t[1-9][0-9]*", new.rhs):
+        raise InputError("thresholds are named t1, t2 and so on.", where)
+    if new.op == "~*~" and new.lhs != new.rhs:
+        raise InputError(f"a scale is written '{new.lhs} ~*~ {new.lhs}'.", where)
+    return new
 
 
-def _statements(text: str, source: str) -> Iterator[tuple[list[str], str, list[str], str]]:
-    """Each statement's words before its operator, the operator, the words after, and its place."""
-    found: list[tuple[list[str], str]] = []
-    for count, line in enumerate(text.split("\n"), 1):
-        tokens = [
-            "=~" if token[0] + token[-1] == "=~" else token
-            for token in _TOKEN.findall(line)
-            if token[0] not in "#!"
-        ]
-        for words in filter(None, _split(tokens, ";")):
-            before = found[-1][0] if found else []
-            continues = words[0] in ("+", "*") or words[0] in _OPERATORS
-            if before and (continues or before[-1] in ("+", "*") or before[-1] in _OPERATORS):
-                before += words
-            else:
-                found.append((words, f"{source}, line {count}"))
-    for words, where in found:
-        at = next((at for at, word in enumerate(words) if word in _OPERATORS), None)
-        if at is None:
-            raise InputError("expected one of the operators =~, ~ and ~~.", where)
-        if words[at] == ":=":
-            current().warn(f"{where}: parameters defined with := are not computed.")
-        elif words[at] in ("=~", "~", "~~", "=="):
-            yield words[:at], words[at], words[at + 1 :], where
-        else:
-            raise InputError(f"the operator {words[at]} is not supported. Use =~, ~ or ~~.", where)
-
-
-def _split(words: list[str], separator: str) -> list[list[str]]:
-    parts: list[list[str]] = [[]]
-    for word in words:
-        if word == separator:
-            parts.append([])
-        else:
-            parts[-1].append(word)
-    return parts
-
-
-def _name(words: list[str], where: str) -> str:
-    if len(words) != 1 or not _NAME.fullmatch(words[0]):
-        found = f"'{' '.join(words)}'" if words else "nothing"
-        raise InputError(
-            f"expected one variable, but found {found}. Join terms with +, "
-            "and put an unusual name in `backquotes`.",
-            where,
-        )
-    return words[0].strip("`")
-
-
-def _modify(entry: _Entry, words: list[str], where: str) -> list[tuple[str, str, str]]:
-    """Apply what stands before a `*`, and return any equality that it states."""
+def _name(words: list[str], where: str, products: dict[str, tuple[str, str]]) -> str:
     match words:
-        case ["start", "(", *_, ")"]:
-            return []
+        case [word] if NAME.fullmatch(word):
+            return word.strip("`")
+        case [a, ":", b] if NAME.fullmatch(a) and NAME.fullmatch(b):
+            a, b = a.strip("`"), b.strip("`")
+            products[f"{a}:{b}"] = (a, b)
+            return f"{a}:{b}"
+        case ["efa", "(", *_]:
+            raise InputError("exploratory blocks, efa(), are not supported.", where)
+    found = f"'{' '.join(words)}'" if words else "nothing"
+    raise InputError(
+        f"expected one variable, but found {found}. Join terms with +, "
+        "and put an unusual name in `backquotes`.",
+        where,
+    )
+
+
+def _modify(entry: _Entry, words: list[str], where: str) -> list[Statement]:
+    """Apply what stands before a `*`, and return any equality that it states."""
+    function, inner = "", words
+    match words:
         case ["equal", "(", other, ")"]:
-            return [(_key(entry.parameter), "".join(other.strip("\"'").split()), where)]
-        case ["label" | "c", "(", word, ")"]:
-            words = [word]
-        case ["(", *inner, ")"]:
-            words = inner
-    text, old = "".join(words), entry.parameter
-    if text == "NA" or (_VALUE.fullmatch(text) and math.isfinite(float(text))):
-        value = None if text == "NA" else float(text)
-        if entry.settled and value != old.value:
-            raise InputError(f"{old.name} is given two different values. Keep one.", where)
-        entry.parameter, entry.settled = old._replace(value=value), True
-    elif len(words) == 1 and _NAME.fullmatch(label := text.strip("\"'")):
-        entry.parameter = old._replace(label=old.label or label)
-        return [(old.label, label, where)] if old.label else []
-    else:
-        raise InputError(f"'{text}*' is not supported. Use one number, NA or a label.", where)
+            own = "".join(entry.parameter[:3])
+            return [Statement([own], "==", ["".join(other.strip("\"'").split())], where)]
+        case ["start" | "label" as function, "(", *inner, ")"]:
+            pass
+    match inner:
+        case ["c", "(", *listed, ")"] | ["(", *listed, ")"]:
+            inner = listed
+    items = ["".join(item) for item in split(inner, ",")]
+    given = [item for item in items if item != "NA"]
+    if function != "label" and all(VALUE.fullmatch(x) and math.isfinite(float(x)) for x in given):
+        values = [None if item == "NA" else float(item) for item in items]
+        if function:
+            entry.starts = values
+        else:
+            entry.values, before = values, entry.values
+        fixed = entry.values and None not in entry.values
+        if (not function and before not in ([], values)) or (
+            fixed and entry.starts not in ([], entry.values)
+        ):
+            name = entry.parameter.name
+            raise InputError(f"{name} is given two different values. Keep one.", where)
+        return []
+    labels = ["" if item == "NA" else item.strip("\"'") for item in items]
+    if function == "start" or not all(NAME.fullmatch(x) for x in labels if x):
+        message = f"'{''.join(words)}*' is not supported. Use numbers and NA, or else labels."
+        raise InputError(message, where)
+    if entry.labels not in ([], labels):
+        raise InputError(f"{entry.parameter.name} is given two labels. Keep one.", where)
+    entry.labels = labels
     return []
-
-
-def _key(parameter: Parameter) -> str:
-    return "".join(parameter[:3])
 
 
 def correlated_by_default(
@@ -165,7 +166,9 @@ def correlated_by_default(
     indicators = {p.rhs for p in stated if p.op == "=~"}
     effects = {p.lhs for p in stated if p.op == "~"}
     causes = {p.rhs for p in stated if p.op == "~"}
-    covarying = {name for p in stated if p.op == "~~" for name in (p.lhs, p.rhs)}
+    covarying = {name for p in stated if p.op in ("~~", "~1") for name in (p.lhs, p.rhs)}
+    # A product with an effect among its factors is no covariate either.
+    covarying |= {name for name in causes if effects.intersection(name.split(":"))}
     structural = [name for name in names if name not in indicators]
     sources = [name for name in structural if name not in effects]
     return (
@@ -175,59 +178,55 @@ def correlated_by_default(
     )
 
 
-def _with_defaults(
-    entries: dict[tuple[str, ...], _Entry], names: list[str], origin: Origin
-) -> Specification:
-    stated = [entry.parameter for entry in entries.values()]
-    loadings: dict[str, list[Parameter]] = {}
-    for parameter in stated:
-        if parameter.op == "=~":
-            loadings.setdefault(parameter.lhs, []).append(parameter)
-    indicators = Counter(p.rhs for p in stated if p.op == "=~")
+def _with_defaults(entries: dict[Place, _Entry], names: list[str], growth: bool) -> Specification:
+    loadings: dict[str, list[_Entry]] = {}
+    for entry in entries.values():
+        if entry.parameter.op == "=~":
+            loadings.setdefault(entry.parameter.lhs, []).append(entry)
+    indicators = Counter(e.parameter.rhs for own in loadings.values() for e in own)
     measured = [name for name in names if name not in loadings]
 
-    perfect = set()
+    perfect, markers = set(), set()
     for first, *others in loadings.values():
-        if not entries[first.place].settled:
-            entries[first.place].parameter = first._replace(value=1.0)
-        if not others and indicators[first.rhs] == 1 and first.rhs not in loadings:
-            perfect.add(first.rhs)
+        if not first.values:  # a starting value takes the place of the marker's 1
+            first.values = [1.0 if start is None else start for start in first.starts or [None]]
+            markers |= set() if first.starts else {first.parameter.place}
+        if not others and indicators[first.parameter.rhs] == 1:
+            perfect.add(first.parameter.rhs)
+    forms = {place: entry.forms() for place, entry in entries.items()}
+    stated = [own[0] for own in forms.values()]
     implied = [Parameter(v, "~~", v, 0.0 if v in perfect else None) for v in [*measured, *loadings]]
     factors, outcomes, covariates = correlated_by_default(stated, [*loadings, *measured])
     for group in (factors, outcomes, covariates):
         implied += [Parameter(a, "~~", b) for a, b in combinations(group, 2)]
-    parameters = [entry.parameter for entry in entries.values()]
-    parameters += [parameter for parameter in implied if parameter.place not in entries]
+    if growth:
+        implied += [Parameter(v, "~1", "", 0.0) for v in measured if v not in covariates]
+        implied += [Parameter(v, "~1", "") for v in loadings]
+    else:
+        implied += _growth_intercepts(stated)
+    whole = stated + [parameter for parameter in implied if parameter.place not in entries]
     return Specification(
-        tuple(measured), tuple(loadings), tuple(parameters), tuple(covariates), origin=origin
+        tuple(measured),
+        tuple(loadings),
+        tuple(p for p in whole if p.is_path or p.op == "~~"),
+        tuple(covariates),
+        mean_structure=tuple(p for p in whole if not (p.is_path or p.op == "~~")),
+        by_group={place: own for place, own in forms.items() if len(own) > 1},
+        markers=frozenset(markers),
+        from_syntax=True,
     )
 
 
-def _equated(
-    parameters: tuple[Parameter, ...], equalities: list[tuple[str, str, str]]
-) -> tuple[Parameter, ...]:
-    """One label for each set of equal parameters. If one of a set is fixed, all are."""
-    if not equalities and not any(parameter.label for parameter in parameters):
-        return parameters
-    groups = {_key(p): p.label or _key(p) for p in parameters}
-    groups |= {p.label: p.label for p in parameters if p.label}
-    fixed = [(_key(p), p.value) for p in parameters if p.value is not None]
-    for a, b, where in equalities:
-        if a in groups and _VALUE.fullmatch(b):
-            fixed.append((a, float(b)))
-        elif a in groups and b in groups:
-            kept, lost = groups[b], groups[a]
-            groups = {key: kept if group == lost else group for key, group in groups.items()}
-        else:
-            message = f"cannot equate '{a}' and '{b}'. Give two labels, or a label and a number."
-            raise InputError(message, where)
-    values: dict[str, float] = {}
-    for key, value in fixed:
-        if values.setdefault(groups[key], value) != value:
-            raise InputError(f"'{groups[key]}' is fixed at two different values. Keep one.")
-    sizes = Counter(groups[_key(p)] for p in parameters)
-    return tuple(
-        p._replace(value=values.get(group), label=group if p.label or sizes[group] > 1 else "")
-        for p in parameters
-        for group in [groups[_key(p)]]
-    )
+def _growth_intercepts(stated: list[Parameter]) -> list[Parameter]:
+    """The defaults of `growth`, where those of `sem` would leave a growth curve unidentified.
+
+    That is where a latent with fixed loadings has a free mean, and its items have no intercepts.
+    """
+    loadings = [p for p in stated if p.op == "=~"]
+    means = {p.lhs for p in stated if p.op == "~1" and p.value is None}
+    means -= {p.lhs for p in loadings if p.value is None}
+    items = dict.fromkeys(p.rhs for p in loadings if p.lhs in means)
+    if any(p.lhs in items and p.op in ("~1", "|") for p in stated):
+        return []
+    curves = dict.fromkeys(p.lhs for p in loadings if p.rhs in items and p.lhs not in items)
+    return [Parameter(v, "~1", "", 0.0 if v in items else None) for v in (*items, *curves)]
