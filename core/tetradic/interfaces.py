@@ -50,7 +50,8 @@ class Plugin(ABC):
     handles: ClassVar[Collection[str]] = ()
     """What it takes into account without needing it: "groups", "units", "time" or "formulas".
 
-    An exporter lists "unfinished" and "selection" if its format can say these of a graph.
+    An exporter lists "unfinished" and "selection" if its format can say these of a graph. An
+    effect estimator also lists "missing", and the `EffectQuestion.demands` that it meets.
     """
     returns: ClassVar[str] = ""
     """What it yields, where plugins of one interface differ in that."""
@@ -113,6 +114,9 @@ class Search(Plugin):
 
     heuristic: ClassVar[bool] = False
     """Whether it gives up exactness for speed. `--heuristic` picks among these."""
+
+    prefers: ClassVar[Collection[str]] = ()
+    """The names of the score and test that it takes by default, where they accept the data."""
 
     @abstractmethod
     def run(self, problem: Problem) -> Any:

@@ -116,7 +116,10 @@ def test_an_adjacency_table_holds_no_formula():
     ],
 )
 def test_adjacency_tables_as_other_programs_save_them(tmp_path, text):
-    assert read(tmp_path, "g.adj", text) == Graph([], [("a", "---", "b"), ("b", "c")])
+    with pytest.raises(InputError, match="--coding"):
+        read(tmp_path, "g.adj", text)
+    graph = tetradic.Request([tmp_path / "g.adj"], {"coding": "tetradic"}).inputs.graph
+    assert graph == Graph([], [("a", "---", "b"), ("b", "c")])
 
 
 def test_dagitty_as_people_write_it(tmp_path):
@@ -146,20 +149,20 @@ def test_gml_as_dowhy_users_write_it(tmp_path):
         ("g.dagitty", "dag { a -> b", "end of the file"),
         ("g.dagitty", 'dag { "a -> b }', "line 1"),
         ("g.dagitty", "dag { a } dag { b }", "nothing after"),
-        ("g.dagitty", "a -> b", "starts like"),
+        ("g.dagitty", "a b", "starts like"),
         ("g.dagitty", "pag {\na @-- b }", "line 2.*selection"),
         ("g.dagitty", "dag {\n\na -> a }", "line 3.*itself"),
         ("g.dagitty", "dag " + "{" * 5000, "nested"),
         ("g.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "not valid GML"),
         ("g.gml", "graph [ node 1 ]", "not valid GML"),
         ("g.gml", 'graph [ node [ id 1 label "a" ] node [ id 2 label "a" ] ]', "labelled 'a'"),
-        ("g.adj", ",a,b\na,0,0.7\nb,0,0", "line 2.*0.7"),
+        ("g.adj", "cause,a,b\na,0,yes\nb,0,0", "line 2.*yes"),
         ("g.adj", ",a,b\na,0,1", "'b' has a column but no row"),
         ("g.adj", ",a,b\na,0,1\nb,0", "line 3"),
         ("g.adj", ",a,b\na,1,1\nb,0,0", "itself"),
-        ("g.adj", ",a,b\na,0,2\nb,0,0", "no kind of edge"),
+        ("g.adj", "mark,a,b\na,0,2\nb,0,0", "no kind of edge"),
         ("g.adj", ",a,(a)\na,0,0\n(a),0,0", "once"),
-        ("g.adj", "0,1\n0,0", "line 2"),
+        ("g.adj", "0,1\n0", "line 2"),
         ("g.json", '{"graph": {"nodes": [1], "edges": []}}', "no .graph."),
         ("g.json", '{"graph": {"nodes": [], "edges": [["a", "=>", "b"]]}}', "kind of edge"),
         ("g.json", '{"format_version": 99}', "Upgrade"),

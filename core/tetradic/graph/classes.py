@@ -5,6 +5,11 @@ from typing import Literal, NamedTuple
 Kind = Literal["dag", "mixed", "cyclic", "pattern", "ancestral", "poipg"]
 """A class, or `mixed` for an acyclic graph of `-->` and `<->` that states none."""
 
+Coding = Literal[
+    "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+]
+"""The programs whose adjacency matrices can be read."""
+
 
 class GraphClass(NamedTuple):
     title: str

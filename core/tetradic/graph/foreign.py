@@ -1,7 +1,7 @@
 """Graphs as other Python libraries hold them."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from tetradic.errors import InputError
@@ -42,3 +42,20 @@ def from_edges(rows: Collection[Any]) -> Graph:
                 forms = "(cause, effect), (cause, effect, coefficient) or (a, '<->', b)"
                 raise InputError(f"the edge {row!r} is not {forms}.")
     return Graph(edges=edges, coefficients=coefficients)
+
+
+def says(attributes: Mapping[str, Any], key: str) -> bool | None:
+    """An attribute of a node as yes or no, however a file spells that. None if it is absent."""
+    if (value := attributes.get(key)) is None or value == "":
+        return None
+    return str(value).lower() not in ("0", "0.0", "false", "no")
+
+
+def is_latent(attributes: Mapping[str, Any]) -> bool | None:
+    """By `latent`, or by DoWhy's `observed`. None if a node has neither."""
+    observed = says(attributes, "observed")
+    return (
+        says(attributes, "latent")
+        if observed is None
+        else not observed or bool(says(attributes, "latent"))
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from tetradic.arrays import Ints
 from tetradic.errors import InputError, unknown
 from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
-from tetradic.graph.classes import CLASSES, Kind
+from tetradic.graph.classes import CLASSES, Coding, Kind
 from tetradic.graph.lags import Lags
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
 from tetradic.graph.origin import Found, Origin
@@ -19,7 +19,7 @@ from tetradic.graph.traversal import reach
 if TYPE_CHECKING:
     from tetradic.graph.separation import Separation
 
-__all__ = ["ARROW", "CIRCLE", "CONNECTORS", "TAIL", "Edge", "Graph", "Mark", "Origin"]
+__all__ = ["ARROW", "CIRCLE", "CONNECTORS", "SPELLINGS", "TAIL", "Edge", "Graph", "Mark", "Origin"]
 
 NOTES = ("contested", "arbitrary")
 """Why a direction is doubtful: the tests conflict over it, or a fit had to choose one."""
@@ -362,6 +362,13 @@ class Graph:
         from tetradic.graph.networkx_graphs import from_networkx
 
         return from_networkx(source)
+
+    @staticmethod
+    def from_matrix(matrix: Any, coding: Coding, names: Sequence[str] | None = None) -> "Graph":
+        """The graph of another program's adjacency matrix. By default, names are x1, x2, ..."""
+        from tetradic.graph.matrices import from_matrix
+
+        return from_matrix(matrix, coding, names)
 
     @cached_property
     def _identity(self) -> tuple[frozenset[Any], ...]:

@@ -1,11 +1,14 @@
 """Graphs to and from networkx."""
 
+import math
+from numbers import Real
 from typing import Any
 
 import networkx as nx
 
 from tetradic.errors import InputError
 from tetradic.graph.classes import CLASSES
+from tetradic.graph.foreign import is_latent, says
 from tetradic.graph.mixed import Graph
 
 
@@ -15,6 +18,9 @@ def to_networkx(graph: Graph) -> Any:
     converted.graph |= {"poipg": graph.kind == "poipg", "kind": graph.stated}
     latents = set(graph.latents)
     converted.add_nodes_from((name, {"latent": name in latents}) for name in graph.nodes)
+    converted.add_nodes_from(graph.selected, selected=True)
+    if not graph.finished:
+        converted.graph["unfinished"] = True
     for a, connector, b in graph.edges:
         weight = graph.coefficients.get((a, b)) if connector == "-->" else None
         extra = {} if weight is None else {"weight": weight}
@@ -22,18 +28,25 @@ def to_networkx(graph: Graph) -> Any:
     return converted
 
 
-def from_networkx(source: Any) -> Graph:
+def from_networkx(source: Any, weight: str = "weight") -> Graph:
+    """`weight` is the attribute of an edge that holds its coefficient."""
     names = {node: str(node) for node in source}
     if len(set(names.values())) < len(names):
         raise InputError("two nodes have the same name as text. Rename one.")
     plain = "-->" if source.is_directed() else "---"
     edges, coefficients = [], {}
-    for a, b, about in source.edges(data=True):
-        edges.append((names[a], about.get("connector", plain), names[b]))
-        if edges[-1][1] == "-->" and "weight" in about:
-            coefficients[names[a], names[b]] = float(about["weight"])
-    latents = [names[node] for node, latent in source.nodes(data="latent") if latent]
+    for tail, head, about in source.edges(data=True):
+        a, connector, b = names[tail], str(about.get("connector", plain)), names[head]
+        edges.append((a, connector, b))
+        if connector == "-->" and (value := about.get(weight)) is not None:
+            if not (isinstance(value, Real) and math.isfinite(value)):
+                raise InputError(f"the coefficient of {a} --> {b} is not a number.")
+            coefficients[a, b] = float(value)
+    nodes, hidden = source.nodes(data=True), getattr(source, "latents", ())  # as pgmpy has them
     kind: Any = "poipg" if source.graph.get("poipg") else source.graph.get("kind")
     return Graph(
-        names.values(), edges, latents, coefficients, kind=kind if kind in CLASSES else None
-    )
+        names.values(), edges, [names[v] for v, about in nodes if is_latent(about) or v in hidden],
+        coefficients, kind=kind if kind in tuple(CLASSES) else None,
+        selected=[names[v] for v, about in nodes if says(about, "selected")],
+        finished=not source.graph.get("unfinished"),
+    )  # fmt: skip

@@ -33,7 +33,8 @@ def can_be_sent_to_a_worker(plugin: Plugin) -> None:
 def declares_known_traits(plugin: Plugin) -> None:
     if plugin.kind == "search":
         assert plugin.returns in searches.CHECKS, f"`returns` is one of {listed(searches.CHECKS)}"
-    handled = (*ROW_LABELS, "formulas", "unfinished", "selection")
+    of_effects = "formulas", "missing", "ratios", "treated", "curves", "mediators", "instruments"
+    handled = (*ROW_LABELS, *of_effects, "unfinished", "selection")
     for trait, known in (("needs", NEEDS), ("handles", handled)):
         assert set(getattr(plugin, trait)) <= set(known), f"`{trait}` lists any of {listed(known)}"
 

@@ -1,16 +1,18 @@
-"""Graphs in other programs' formats: adjacency matrices, dagitty, GML and JSON."""
+"""Graphs in other programs' formats: matrices, lists of edges, dagitty, DOT, GML and JSON."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import BinaryIO
 
 import attrs
 
-from tetradic import Exporter, Inputs, Reader, hookimpl
+from tetradic import Exporter, Inputs, Reader, hookimpl, option
+from tetradic.graph.classes import Coding
 from tetradic.inputs import FORMAT_VERSION
 from tetradic.interfaces import Plugin
-from tetradic.io.exporting import graph_of, write_lines
+from tetradic.io.exporting import TextReader, graph_of, write_lines
 
 
 @attrs.frozen
@@ -30,6 +32,7 @@ class Dagitty(Exporter):
     """A graph in dagitty's model syntax."""
 
     endings = (".dagitty",)
+    handles = ("selection",)
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
         from tetradic_plugins.graph_formats.dagitty import lines
@@ -72,29 +75,76 @@ class Json(Exporter):
 
 
 @attrs.frozen
-class AdjacencyReader(Reader):
+class AdjacencyReader(TextReader):
     """A graph as a square table."""
 
     name = "adjacency"
-    endings = (".adj",)
+    endings = (".adj", ".amat")
 
-    def read(self, path: Path) -> Inputs:
-        from tetradic_plugins.graph_formats.adjacency import read
+    coding: Coding | None = option(
+        None, "The program that made an adjacency matrix, if its corner cell does not say."
+    )
 
-        return read(path)
+    def parse(self, text: str, source: str) -> Inputs:
+        from tetradic_plugins.graph_formats.adjacency import parse
+
+        return Inputs(graph=parse(text, source, self.coding))
 
 
 @attrs.frozen
-class DagittyReader(Reader):
+class DagittyReader(TextReader):
     """A graph in dagitty's model syntax."""
 
     name = "dagitty"
     endings = (".dagitty",)
 
-    def read(self, path: Path) -> Inputs:
-        from tetradic_plugins.graph_formats.dagitty import read
+    @classmethod
+    def recognises(cls, head: str) -> bool:
+        from tetradic_plugins.graph_formats.dagitty import recognises
 
-        return read(path)
+        return recognises(head)
+
+    def parse(self, text: str, source: str) -> Inputs:
+        from tetradic_plugins.graph_formats.dagitty import parse
+
+        return Inputs(graph=parse(text, source))
+
+
+@attrs.frozen
+class DotReader(TextReader):
+    """A graph in Graphviz's DOT."""
+
+    name = "dot"
+    endings = (".dot", ".gv")
+
+    @classmethod
+    def recognises(cls, head: str) -> bool:
+        start = r'(?i)(\s*//.*\n)*+\s*(strict\s+)?(di)?graph(\s+\w+|\s*"[^"]*")?\s*{'
+        return re.match(start, head) is not None
+
+    def parse(self, text: str, source: str) -> Inputs:
+        from tetradic_plugins.graph_formats.dot import parse
+
+        return Inputs(graph=parse(text, source))
+
+
+@attrs.frozen
+class EdgesReader(TextReader):
+    """A graph as a table with a row for each edge."""
+
+    name = "edges"
+    endings = (".edges", ".edgelist")
+
+    @classmethod
+    def recognises(cls, head: str) -> bool:
+        from tetradic_plugins.graph_formats.edge_list import recognises
+
+        return recognises(head)
+
+    def parse(self, text: str, source: str) -> Inputs:
+        from tetradic_plugins.graph_formats.edge_list import parse
+
+        return Inputs(graph=parse(text, source))
 
 
 @attrs.frozen
@@ -112,7 +162,7 @@ class GmlReader(Reader):
 
 @attrs.frozen
 class JsonReader(Reader):
-    """A graph, or a result that has one, in tetradic's JSON."""
+    """A graph, or a result that has one, in tetradic's or Tetrad's JSON."""
 
     name = "json"
     endings = (".json",)
@@ -125,4 +175,5 @@ class JsonReader(Reader):
 
 @hookimpl
 def tetradic_plugins() -> list[type[Plugin]]:
-    return [Adjacency, Dagitty, Gml, Json, AdjacencyReader, DagittyReader, GmlReader, JsonReader]
+    readers = AdjacencyReader, DagittyReader, DotReader, EdgesReader, GmlReader, JsonReader
+    return [Adjacency, Dagitty, Gml, Json, *readers]

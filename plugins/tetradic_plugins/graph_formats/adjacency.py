@@ -3,30 +3,26 @@
 - `cause`: 1 if the row causes the column, and 1 both ways for an undirected edge.
 - `mark`: the mark at the column's end of the edge: 1 circle, 2 arrowhead, 3 tail.
 - `poipg`, `ancestral`: as `mark`, for a graph of that class whose marks do not show it.
+- The name of another program: its coding.
 """
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
-from pathlib import Path
 from typing import cast
 
 from tetradic.errors import InputError
 from tetradic.graph.classes import Kind, allows_latents
-from tetradic.graph.mixed import ARROW, CIRCLE, CONNECTORS, TAIL, Graph
-from tetradic.inputs import Inputs
-from tetradic.io.text import read_text
+from tetradic.graph.matrices import CODINGS, MARKS, ROW_CAUSES, from_cells
+from tetradic.graph.mixed import Graph
+from tetradic.running import current
+from tetradic_plugins.graph_formats.cells import as_number, rows_of
 
-_CODES = {CIRCLE: 1, ARROW: 2, TAIL: 3}
-_MARKED = {(_CODES[at_a], _CODES[at_b]): c for c, (at_a, at_b) in CONNECTORS.items()}
-_CAUSAL = {(0, 1): "-->", (1, 0): "<--", (1, 1): "---"}
-_CELLS = {"": 0, "false": 0, "true": 1} | {f"{n}{end}": n for n in range(4) for end in ("", ".0")}
 # An apostrophe keeps a name from being taken for a formula or a latent, or losing its spaces.
 _GUARDED = re.compile(r"\A[-=+@'(\s]|\A\Z")
 
-Cells = dict[tuple[int, int], int]
+_AS_TETRAD_WRITES = re.compile(r'("[^"\n]+" )+(\n"[^"\n]+" ([0-3] )+)+\n*')
 
 
 def lines(graph: Graph) -> Iterator[str]:
@@ -37,12 +33,12 @@ def lines(graph: Graph) -> Iterator[str]:
                 f"{' and '.join(sorted(pair))}. Save as .dagitty or .json."
             )
     causal = not allows_latents(graph.kind) and all(
-        e.connector in _CAUSAL.values() for e in graph.edges
+        e.connector in ROW_CAUSES.edges.values() for e in graph.edges
     )
-    coding = {c: codes for codes, c in (_CAUSAL if causal else _MARKED).items()}
+    coding = {c: codes for codes, c in (ROW_CAUSES if causal else MARKS).edges.items()}
     rows: list[list[tuple[int, int]]] = [[] for _ in graph.nodes]
     for (a, b), edge in zip(graph.pairs.tolist(), graph.edges, strict=True):
-        at_a, at_b = coding[edge.connector]
+        at_b, at_a = map(int, coding[edge.connector])
         rows[a].append((b, at_b))
         rows[b].append((a, at_a))
     latents = set(graph.latents)
@@ -61,68 +57,56 @@ def _label(name: str, latent: bool) -> str:
     return text if re.fullmatch(r"[\w().]+", text) else '"' + text.replace('"', '""') + '"'
 
 
-def read(path: Path) -> Inputs:
-    rows = _rows(path)
-    header, _ = next(rows, ([""], ""))
-    corner, labels = header[0].lower(), header[1:]
+def parse(text: str, source: str, coding: str | None) -> Graph:
+    corner, labels, rows = _table(text, source)
     hidden = [label[:1] + label[-1:] == "()" for label in labels]
     names = [s[1:-1] if h else s.removeprefix("'") for s, h in zip(labels, hidden, strict=True)]
-    cells: Cells = {}
-    number = {label: i for i, label in enumerate(labels)}
     if len(set(names)) < len(names) or not (labels or corner == "cause"):
-        raise InputError("expected a corner cell, then each variable's name once.", str(path))
+        raise InputError("expected a corner cell, then each variable's name once.", source)
+    cells, number = {}, {label: i for i, label in enumerate(labels)}
     for row, where in rows:
-        if row[0] not in number or len(row) != len(header):
+        if row[0] not in number or len(row) != len(labels) + 1:
             what = f"a name from the first line, not used before, and {len(labels)} numbers"
             raise InputError(f"expected {what}.", where)
         a = number.pop(row[0])
-        for b, text in enumerate(row, -1):
-            if text != "0" and b >= 0 and (code := _code(text, where)):
+        for b, cell in enumerate(row, -1):
+            if cell != "0" and b >= 0 and (value := as_number(cell)) != 0:
+                if value is None:
+                    raise InputError(f"the cell '{cell}' is not a number.", where)
                 if a == b:
                     raise InputError(f"an edge joins '{row[0]}' to itself. Put 0 there.", where)
-                cells[a, b] = code
+                cells[a, b] = value
     if number:
-        raise InputError(f"'{next(iter(number))}' has a column but no row. Add it.", str(path))
+        raise InputError(f"'{next(iter(number))}' has a column but no row. Add it.", source)
     kind = cast(Kind, corner) if allows_latents(corner) else None
-    marked = corner in ("mark", kind) or (corner != "cause" and max(cells.values(), default=0) > 1)
-    edges = _edges(names, cells, _MARKED if marked else _CAUSAL, path)
-    return Inputs(graph=Graph(names, edges, compress(names, hidden), kind=kind))
+    if kind or corner in CODINGS:
+        coding = "mark" if kind else corner
+    elif coding is None and _AS_TETRAD_WRITES.fullmatch(text):
+        current().warn(f"{source} is laid out as Tetrad saves it, so it has pcalg's coding.")
+        coding = "pcalg"
+    elif coding is None and cells:
+        raise InputError(
+            "programs differ in which way such a matrix runs, and this one does not say. Give "
+            "--coding pcalg, causal-learn, lingam, gcastle or tetradic (the row causes the "
+            "column), or write that word in its corner cell.",
+            source,
+        )
+    graph = from_cells(names, cells, coding or "cause", source)
+    return graph.evolve(latents=compress(names, hidden), kind=kind or graph.stated)
 
 
-def _rows(path: Path) -> Iterator[tuple[list[str], str]]:
-    """The rows that are not blank, each with its place."""
-    text = read_text(path).lstrip("\n")
-    if not text:
-        raise InputError("the file is empty.", str(path))
-    header = re.sub(r'"[^"]*"', "", text[:100_000]).partition("\n")[0]
-    reader = csv.reader(
-        (line.rstrip(" ") + "\n" for line in text.split("\n")),
-        delimiter=max(",;\t", key=header.count),
-        skipinitialspace=True,
-    )
-    try:
-        for row in reader:
-            if any(map(str.strip, row)):
-                yield row, f"{path}, line {reader.line_num}"
-    except csv.Error as error:
-        raise InputError(f"it is not a table: {error}.", str(path)) from None
-
-
-def _code(text: str, where: str) -> int:
-    if (code := _CELLS.get(text.strip().lower())) is None:
-        raise InputError(f"the cell '{text}' is not 0, 1, 2 or 3.", where)
-    return code
-
-
-def _edges(
-    names: list[str], cells: Cells, coding: dict[tuple[int, int], str], path: Path
-) -> Iterator[tuple[str, str, str]]:
-    for (a, b), at_b in cells.items():
-        at_a = cells.get((b, a), 0)
-        if (at_a, at_b) not in coding:
-            raise InputError(
-                f"the cells {at_b} and {at_a} for '{names[a]}' and '{names[b]}' are no kind of "
-                "edge. Use 0 and 1, or else 1 for a circle, 2 for an arrowhead and 3 for a tail.",
-                str(path),
-            )
-        yield names[a], coding[at_a, at_b], names[b]
+def _table(text: str, source: str) -> tuple[str, list[str], list[tuple[list[str], str]]]:
+    """The corner, the labels, and the rows with a label first. A bare matrix gets x1, x2, ..."""
+    rows = list(rows_of(text, source))
+    if not rows:
+        raise InputError("the file is empty.", source)
+    first, size = rows[0][0], len(rows) - 1
+    if len(first) == len(rows) and first[0] and None not in map(as_number, first):
+        labels = [f"x{i + 1}" for i in range(len(rows))]
+    elif len(first) == size and (first[0] or size == 1) and first[0].lower() not in CODINGS:
+        labels, rows = first, rows[1:]
+    else:
+        return first[0].strip().lower(), first[1:], rows[1:]
+    if len(rows[0][0]) == len(labels):
+        rows = [([x, *row], where) for x, (row, where) in zip(labels, rows, strict=True)]
+    return "", labels, rows

@@ -4,20 +4,20 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 
-from tetradic.errors import InputError
+from tetradic.errors import InputError, listed
 from tetradic.graph.classes import CLASSES, Kind, allows_latents
 from tetradic.graph.mixed import Graph, Origin
-from tetradic.inputs import Inputs
 from tetradic.io.exporting import check_names
-from tetradic.io.text import read_text
+from tetradic.running import current
 
 _OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o-o": "@-@", "o->": "@->"}
 _CONNECTORS = {operator: c for c, operator in _OPERATORS.items()} | {"<-": "<--", "<-@": "<-o"}
 _TYPES = ("dag", "pdag", "mag", "pag", "graph", "digraph")
 _CLASSES: dict[str, Kind] = {"pag": "poipg", "mag": "ancestral"}
-_LATENT = {"latent", "l", "unobserved", "u"}
+_ROLES = dict.fromkeys(("latent", "l", "unobserved", "u"), "latent") | {
+    "selected": "selected", "s": "selected", "adjusted": "adjusted", "a": "adjusted",
+}  # fmt: skip
 _NAME = r'"(?:\\"|[^"\n])*+"|[\w.]+'
 _TOKEN = re.compile(rf"{_NAME}|[<@]-[>@]|@--|--@|<-|->|--|-[\d.]+|\S")
 # dagitty's keywords, and names that every JavaScript object has already.
@@ -30,10 +30,10 @@ def lines(graph: Graph) -> Iterator[str]:
     rule = "it is a reserved word, holds a control character or ends in a backslash"
     check_names(graph, "dagitty", _UNFIT.search, rule)
     words = {name: '"' + name.replace('"', '\\"') + '"' for name in graph.nodes}
-    latents = set(graph.latents)
+    roles = dict.fromkeys(graph.latents, " [latent]") | dict.fromkeys(graph.selected, " [selected]")
     kind = graph.kind if allows_latents(graph.kind) else graph.apparent_kind
     yield {"poipg": "pag {", "ancestral": "mag {", "pattern": "pdag {"}.get(kind, "dag {")
-    yield from (f"{word} [latent]" if name in latents else word for name, word in words.items())
+    yield from (word + roles.get(name, "") for name, word in words.items())
     for a, connector, b in graph.edges:
         value = graph.coefficients.get((a, b)) if connector == "-->" else None
         beta = "" if value is None else f' [beta="{float(value)!r}"]'
@@ -41,22 +41,27 @@ def lines(graph: Graph) -> Iterator[str]:
     yield "}"
 
 
-def read(path: Path) -> Inputs:
-    parser = _Parser(path)
+def recognises(head: str) -> bool:
+    """A model in braces, or bare statements that start with an edge."""
+    first = rf"\s*(({_NAME})|{{[^}}]*}})\s*(->|<-|<->)\s*({_NAME}|{{)"
+    return bool(re.match(r"(?i)\s*(dag|pdag|mag|pag)(\s+\w+)?\s*{", head) or re.match(first, head))
+
+
+def parse(text: str, source: str) -> Graph:
     try:
-        return Inputs(graph=parser.graph())
+        return _Parser(text, source).graph()
     except RecursionError:
-        raise InputError("its braces are nested too deeply.", str(path)) from None
+        raise InputError("its braces are nested too deeply.", source) from None
 
 
 class _Parser:
-    def __init__(self, path: Path) -> None:
-        rows = enumerate(read_text(path).split("\n"), 1)
-        tokens = [(t, f"{path}, line {n}") for n, row in rows for t in _TOKEN.findall(row)]
-        self.tokens = [("", str(path)), *reversed(tokens)]
+    def __init__(self, text: str, source: str) -> None:
+        rows = enumerate(text.split("\n"), 1)
+        tokens = [(t, f"{source}, line {n}") for n, row in rows for t in _TOKEN.findall(row)]
+        self.tokens = [("", source), *reversed(tokens)]
         self.places: dict[tuple[str, ...], str] = {}
         self.edges: list[tuple[str, str, str]] = []
-        self.latents: list[str] = []
+        self.roles: dict[str, list[str]] = {role: [] for role in _ROLES.values()}
         self.coefficients: dict[tuple[str, str], float] = {}
 
     @property
@@ -85,26 +90,36 @@ class _Parser:
 
     def graph(self) -> Graph:
         self.skip("strict")
-        kind = _CLASSES.get(self.next.lower())
-        if not self.skip(*_TYPES):
-            raise self.expected("a model that starts like 'dag {'")
-        if self.next != "{":
-            self.word()
-        nodes = self.block()
+        kind, ahead = None, [token for token, _ in self.tokens[-3:-1]]
+        if self.next.lower() in _TYPES and "{" in ahead and ahead[-1] not in _CONNECTORS:
+            kind = _CLASSES.get(self.word().lower())
+            if self.next != "{":
+                self.word()
+            nodes = self.block()
+        else:
+            nodes = self.statements("")
+            if not self.edges:
+                raise self.expected("an edge, or a model that starts like 'dag {'")
         if self.next:
             raise self.expected("nothing after the model's closing brace")
         if kind and any(c not in ("<--", *CLASSES[kind].connectors) for _, c, _ in self.edges):
             kind = "poipg"
+        if adjusted := self.roles["adjusted"]:
+            current().warn(f"dagitty marks {listed(adjusted)} as adjusted. For that, use --adjust.")
         return Graph(
-            nodes, self.edges, self.latents, self.coefficients, Origin(self.places), kind=kind
-        )
+            nodes, self.edges, self.roles["latent"], self.coefficients, Origin(self.places),
+            kind=kind, selected=self.roles["selected"],
+        )  # fmt: skip
 
     def block(self) -> list[str]:
         """Statements in braces. Returns the variables that they name."""
         if not self.skip("{"):
             raise self.expected("'{'")
+        return self.statements("}")
+
+    def statements(self, end: str) -> list[str]:
         names: list[str] = []
-        while not self.skip("}"):
+        while not (self.skip(end) if end else self.next == end):
             if not self.skip(";", ","):
                 names += self.statement()
         return names
@@ -131,8 +146,9 @@ class _Parser:
             names += right
             left = right
         where, settings = self.where, self.settings()
-        if len(self.edges) == first_edge and _LATENT & settings.keys():
-            self.latents += names
+        for key in settings if len(self.edges) == first_edge else ():
+            if key.lower() in _ROLES:
+                self.roles[_ROLES[key.lower()]] += names
         if "beta" in settings:
             self.set_coefficients(self.edges[first_edge:], settings["beta"], where)
         return names

@@ -10,6 +10,7 @@ import networkx as nx
 from tetradic.errors import InputError
 from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.mixed import Graph, Origin
+from tetradic.graph.networkx_graphs import from_networkx
 from tetradic.inputs import Inputs
 from tetradic.io.exporting import check_marks, check_names
 from tetradic.io.text import read_text
@@ -56,15 +57,8 @@ def read(path: Path) -> Inputs:
     for name, count in Counter(names.values()).items():
         if count > 1:
             raise InputError(f"{count} nodes are labelled '{name}'. Rename one.", str(path))
-    connector = "-->" if network.is_directed() else "---"
-    edges, coefficients = [], {}
-    for source, target, edge in network.edges(data=True):
-        a, b, value = names[source], names[target], edge.get("coefficient")
-        edges.append((a, connector, b))
-        if isinstance(value, int | float) and abs(value) < 1e308:
-            coefficients[a, b] = float(value)
-        elif value is not None:
-            raise InputError(f"the coefficient of {a} --> {b} is not a number.", str(path))
-    latents = [names[key] for key, node in nodes if node.get("observed") == "no"]
-    origin = Origin({(a, b): str(path) for a, _, b in edges})
-    return Inputs(graph=Graph(names.values(), edges, latents, coefficients, origin))
+    try:
+        graph = from_networkx(nx.relabel_nodes(network, names), weight="coefficient")
+    except (InputError, OverflowError) as error:
+        raise InputError(str(error), str(path)) from None
+    return Inputs(graph=graph.evolve(origin=Origin({(a, b): str(path) for a, _, b in graph.edges})))

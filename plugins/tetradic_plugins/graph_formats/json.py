@@ -1,4 +1,4 @@
-"""A graph in JSON, as the `json` exporter or any command's `--json` writes it."""
+"""A graph in JSON, as the `json` exporter or any command's `--json` writes it, or Tetrad."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,7 @@ from tetradic.graph.mixed import NOTES, Graph, Origin
 from tetradic.graph.origin import Found
 from tetradic.inputs import FORMAT_VERSION, Inputs
 from tetradic.io.text import read_text
+from tetradic_plugins.graph_formats.tetrad_json import graph_in
 
 
 def read(path: Path) -> Inputs:
@@ -18,6 +19,10 @@ def read(path: Path) -> Inputs:
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid JSON: {error}.", str(path)) from None
     match document:
+        case {"graph": {"nodes": [*_], "edgesSet": [*_]} as theirs} | (
+            {"nodes": [*_], "edgesSet": [*_]} as theirs
+        ):
+            return Inputs(graph=graph_in(theirs, str(path)))
         case {"format_version": v} | {"settings": {"format_version": v}} if v != FORMAT_VERSION:
             known = f"this tetradic reads the number {FORMAT_VERSION}"
             raise InputError(f"its format version is {v!r}, and {known}. Upgrade it.", str(path))

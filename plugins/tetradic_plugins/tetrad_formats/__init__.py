@@ -38,6 +38,7 @@ class Tetrad(Exporter):
     """A graph in the text that Tetrad 6 and 7 load."""
 
     endings = (".tetrad",)
+    handles = ("selection",)
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
         graph = graph_of(content)
@@ -46,7 +47,8 @@ class Tetrad(Exporter):
         latents = set(graph.latents)
         bracketed = {name for name in latents if "(" in name or ")" in name}
         check_names(graph, "Tetrad's graph text", bracketed.__contains__, "a latent loses its ()")
-        nodes = ";".join(f"({name})" if name in latents else name for name in graph.nodes)
+        words = {x: f"({x})" for x in latents} | {x: f"[{x}]" for x in graph.selected}
+        nodes = ";".join(words.get(name, name) for name in graph.nodes)
         edges = (f"{number}. {edge}" for number, edge in enumerate(graph.edges, 1))
         attribute = ["", "Graph Attributes:", f"Kind: {graph.kind.upper()}"]
         kind = attribute if allows_latents(graph.unmarked_kind) else []

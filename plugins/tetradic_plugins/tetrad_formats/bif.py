@@ -1,22 +1,40 @@
-"""The Bayesian Interchange Format: `variable` and `probability` blocks."""
+"""The Bayesian Interchange Format: `variable` and `probability` blocks.
+
+Names and states are written as the plain words that pyAgrum and bnlearn both take. Where that
+changes one, a property holds the original, percent-encoded: `name`, and `labels` for states that
+are text or `numbers` for those that are not.
+"""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from urllib import parse
 
-from tetradic.errors import InputError
+import attrs
+
+from tetradic.data.table import Level
+from tetradic.errors import InputError, listed
 from tetradic.inputs import Inputs
 from tetradic.io.text import read_text
-from tetradic.models.bayes import BayesNetwork
-from tetradic_plugins.tetrad_formats.networks import NetworkDraft, level_word
-from tetradic_plugins.tetrad_formats.words import Quoted, number, quote, unquote
+from tetradic.models.bayes import BayesNetwork, as_levels
+from tetradic.running import current
+from tetradic_plugins.tetrad_formats.networks import NetworkDraft
+from tetradic_plugins.tetrad_formats.words import Quoted, number, unquote
 
 _MARKS = frozenset("{}()[],;|")
+_BOUND = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|[Ii]nf)"
+_INTERVAL = rf"\({_BOUND}, ?{_BOUND}\]|\[{_BOUND}, ?{_BOUND}[\])]"  # as cut() labels its bins
 _TOKEN = re.compile(
-    r'(\n)|(//.*|/\*(?s:.*?)(?:\*/|\Z))|"((?:[^"\n]|"")*)"|([{}()\[\],;|"]|[^\s{}()\[\],;|"]+)'
+    r'(\n)|(//.*|/\*(?s:.*?)(?:\*/|\Z))|"((?:[^"\n]|"")*)"'
+    rf'|({_INTERVAL}|[{{}}()\[\],;|"]|[^\s{{}}()\[\],;|"]+)'
 )
+_KEYWORDS = "network|variable|probability|property|type|discrete|default|table"
+_NAME = re.compile(rf"(?!({_KEYWORDS})\Z)[A-Za-z_]\w*", re.ASCII)
+_STATE = re.compile(rf"(?!({_KEYWORDS})\Z)[A-Za-z_][\w.-]*|-?\d+", re.ASCII)
+
+Properties = Mapping[str, Mapping[str, str]]
 
 
 class _Tokens:
@@ -24,12 +42,13 @@ class _Tokens:
 
     def __init__(self, text: str, source: str) -> None:
         self._source, self._at, line = source, 0, 1
-        self._tokens: list[tuple[str, int]] = []
+        self._tokens: list[tuple[str, int, bool]] = []  # with its line, and if a space precedes it
         for piece in _TOKEN.finditer(text):
             if piece[1] or piece[2]:
                 line += piece[0].count("\n")
             else:
-                self._tokens.append((piece[4] or Quoted(unquote(piece[3])), line))
+                spaced = text[piece.start() - 1].isspace()
+                self._tokens.append((piece[4] or Quoted(unquote(piece[3])), line, spaced))
 
     def __bool__(self) -> bool:
         return self._at < len(self._tokens)
@@ -60,6 +79,26 @@ class _Tokens:
             tokens.append(token)
         return tokens
 
+    def states(self, end: str) -> list[str]:
+        """Like `until`, where brackets may be part of a word, as in `(0_18]`.
+
+        A row's states end at the last `)` before its `;`.
+        """
+        start = self._at
+        self.until(";" if end == ")" else end, ",()[]")
+        run = self._tokens[start : self._at]
+        ends = [i for i, (token, _, _) in enumerate(run) if token == end and _is_mark(token)]
+        if not ends:
+            raise InputError(f"expected '{end}', but found ';'.", self.where)
+        self._at = start + ends[-1] + 1
+        words: list[str] = []
+        for token, _, spaced in run[: ends[-1]]:
+            if words and not spaced and all(map(_is_piece, (words[-1], token))):
+                words[-1] += token
+            else:
+                words.append(token)
+        return words
+
     def numbers(self) -> list[float]:
         where = self.where
         return [number(token, where) for token in self.until(";") if token != ","]
@@ -67,6 +106,10 @@ class _Tokens:
 
 def _is_mark(token: str) -> bool:
     return token in _MARKS and not isinstance(token, Quoted)
+
+
+def _is_piece(token: str) -> bool:
+    return token != "," and not isinstance(token, Quoted)
 
 
 def _items(tokens: list[str], count: int | None = None) -> list[str]:
@@ -84,33 +127,36 @@ def _items(tokens: list[str], count: int | None = None) -> list[str]:
 
 def read(path: Path) -> Inputs:
     tokens, draft = _Tokens(read_text(path), str(path)), NetworkDraft()
-    latents: list[str] = []
+    properties: dict[str, dict[str, str]] = {}
     while tokens:
         block = tokens.expect("network", "variable", "probability")
         if block == "network":
             tokens.until("}", None)
         elif block == "variable":
-            _read_variable(tokens, draft, latents)
+            properties |= _read_variable(tokens, draft)
         else:
             _read_probability(tokens, draft)
-    return Inputs(model=draft.finish(str(path), latents))
+    latents = [name for name, own in properties.items() if own.get("latent") == "true"]
+    return Inputs(model=_restored(draft.finish(str(path), latents), properties))
 
 
-def _read_variable(tokens: _Tokens, draft: NetworkDraft, latents: list[str]) -> None:
-    name = " ".join(tokens.until("{", ""))
+def _read_variable(tokens: _Tokens, draft: NetworkDraft) -> dict[str, dict[str, str]]:
+    """Declare it, and give its properties under its name."""
+    name, properties = " ".join(tokens.until("{", "")), {}
     while (entry := tokens.expect("type", "property", "}")) != "}":
         if entry == "property":
-            if "".join(tokens.until(";", None)) == "latent=true":
-                latents.append(name)
+            key, _, value = "".join(tokens.until(";", None)).partition("=")
+            properties[key] = value
             continue
         tokens.expect("discrete")
         tokens.expect("[")
         count, where = "".join(tokens.until("]")), tokens.where
         tokens.expect("{")
-        draft.declare(name, count, _items(tokens.until("}"), 1 if count == "1" else None), where)
+        draft.declare(name, count, _items(tokens.states("}"), 1 if count == "1" else None), where)
         tokens.expect(";")
     if name not in draft.levels:
         raise InputError(f"'{name}' has no line 'type discrete'.", tokens.where)
+    return {name: properties}
 
 
 def _read_probability(tokens: _Tokens, draft: NetworkDraft) -> None:
@@ -124,7 +170,7 @@ def _read_probability(tokens: _Tokens, draft: NetworkDraft) -> None:
     while (entry := tokens.expect("(", "table", "default", "property", "}")) != "}":
         where = tokens.where
         if entry == "(":
-            values = _items(tokens.until(")"), len(parents))
+            values = _items(tokens.states(")"), len(parents))
             if len(values) != len(parents):
                 raise InputError(f"a row of '{name}' needs a value for each parent.", where)
             given = tuple(draft.code(*pair, where) for pair in zip(parents, values, strict=True))
@@ -145,18 +191,78 @@ def _read_probability(tokens: _Tokens, draft: NetworkDraft) -> None:
 
 
 def lines(network: BayesNetwork) -> Iterator[str]:
-    names = [quote(name) for name in network.names]
+    network, properties = _plainly(network)
+    names = network.names
     yield from ("network unknown {", "}")
-    for name, word, levels in zip(network.names, names, network.levels, strict=True):
-        yield f"variable {word} {{"
-        yield f"  type discrete [ {len(levels)} ] {{ {', '.join(map(level_word, levels))} }};"
+    for name, levels in zip(names, network.levels, strict=True):
+        yield f"variable {name} {{"
+        yield f"  type discrete [ {len(levels)} ] {{ {', '.join(map(str, levels))} }};"
         if name in network.latents:
             yield '  property latent = "true";'
+        yield from (f'  property {key} = "{value}";' for key, value in properties[name].items())
         yield "}"
     for v, parents in enumerate(network.parents):
         condition = " | " + ", ".join(names[u] for u in parents) if parents else ""
         yield f"probability ( {names[v]}{condition} ) {{"
         for given, p in network.rows(v):
-            start = f"({', '.join(map(level_word, given))})" if parents else "table"
+            start = f"({', '.join(map(str, given))})" if parents else "table"
             yield f"  {start} {', '.join(map(repr, p))};"
         yield "}"
+
+
+def _plainly(network: BayesNetwork) -> tuple[BayesNetwork, Properties]:
+    """The network in plain words, and the properties that restore it."""
+    names, levels, properties = _words(network.names, _NAME), [], {}
+    for name, word, own in zip(network.names, names, network.levels, strict=True):
+        levels.append(as_levels(_words(own, _STATE)))
+        properties[word] = {} if word == name else {"name": parse.quote(name, "")}
+        if list(map(repr, levels[-1])) != list(map(repr, own)):
+            key = "labels" if any(isinstance(x, str | bool) for x in own) else "numbers"
+            properties[word][key] = " ".join(parse.quote(str(level), "") for level in own)
+    if changed := [
+        name for name, word in zip(network.names, names, strict=True) if properties[word]
+    ]:
+        current().warn(
+            f"BIF takes only plain words, so other programs will see changed names or states for "
+            f"{listed(changed)}. They read back here as they were."
+        )
+    return _renamed(network, names, levels), properties
+
+
+def _restored(network: BayesNetwork, properties: Properties) -> BayesNetwork:
+    """The reverse. A property that does not fit the words beside it is another program's."""
+    names = [parse.unquote(properties[word].get("name", word)) for word in network.names]
+    if len(set(names)) < len(names) or _words(names, _NAME) != list(network.names):
+        names = list(network.names)
+    levels = []
+    for word, plain in zip(network.names, network.levels, strict=True):
+        own = properties[word]
+        texts = [parse.unquote(x) for x in own.get("labels", own.get("numbers", "")).split(" ")]
+        fits = own.keys() & {"labels", "numbers"} and len(set(texts)) == len(texts)
+        if fits and _words(texts, _STATE) == list(map(str, plain)):
+            plain = tuple(texts) if "labels" in own else as_levels(texts)
+        levels.append(plain)
+    return _renamed(network, names, levels)
+
+
+def _renamed(
+    network: BayesNetwork, names: Sequence[str], levels: Sequence[tuple[Level, ...]]
+) -> BayesNetwork:
+    new = dict(zip(network.names, names, strict=True))
+    latents = tuple(new[name] for name in network.latents)
+    return attrs.evolve(network, names=tuple(names), levels=tuple(levels), latents=latents)
+
+
+def _words(items: Sequence[Level], plain: re.Pattern[str]) -> list[str]:
+    """Distinct words: each item's own text, if that is plain."""
+    taken, words = set(filter(plain.fullmatch, map(str, items))), []
+    for word in map(str, items):
+        if not plain.fullmatch(word):
+            stem = re.sub(r"\W", "_", word, flags=re.ASCII)
+            word = stem = stem if _NAME.fullmatch(stem) else f"_{stem}"
+            number = 1
+            while word in taken:
+                word = f"{stem}_{(number := number + 1)}"
+            taken.add(word)
+        words.append(word)
+    return words

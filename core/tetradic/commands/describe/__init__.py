@@ -37,6 +37,6 @@ def describe(
     from tetradic.commands.request import Request
 
     request = Request(inputs, options)
-    graph = request.graph()
+    graph = request.graph(selection=True)
     request.finish()
     return Description.of(graph, x, y, directed, most_paths)
