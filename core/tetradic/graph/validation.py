@@ -43,7 +43,7 @@ def refuse_selection(graph: Graph) -> None:
     """For a command whose answer would be wrong in a selected sample."""
     if graph.selected:
         raise InputError(
-            f"the sample is selected on {listed(graph.selected)}, which this command cannot allow "
-            "for. Use dsep or effect, or remove the mark if the sample is a random one.",
+            f"the sample is selected on {listed(graph.selected)}, and this command cannot allow "
+            "for a selection variable. Use dsep, equivalent or effect, or remove the mark.",
             graph.origin.lines.get(graph.selected[:1], ""),
         )
