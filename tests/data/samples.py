@@ -29,7 +29,7 @@ def prepared(source, only=None, **options):
 
 
 def unchecked(source, **options):
-    return typed(tetradic.read(source).data, ReadOptions(**options))
+    return typed(tetradic.read(source).data, ReadOptions(**options), questions=False)
 
 
 def contents(table):

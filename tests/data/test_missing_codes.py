@@ -22,10 +22,12 @@ def test_a_code_is_named_with_a_remedy_that_works(frame, tmp_path, name, codes):
     frame = frame.astype(object)
     frame.loc[:19, name] = codes * (20 // len(codes))
     frame.to_csv(path := tmp_path / "coded.csv", index=False)
-    (remark,) = tetradic.check(path).problems
-    assert (remark.kind, remark.columns) == ("missing-code", (name,))
-    assert tetradic.build(path).warnings == (remark.message,)
-    option = remark.message.split("use ")[1].split(", which")[0].split()
+    for command in (tetradic.check, tetradic.build):
+        with pytest.raises(tetradic.InputError, match=f"line 2, column '{name}'") as refusal:
+            command(path)
+    option = str(refusal.value).split("Use ")[1].split(", or for")[0].split()
+    kept = run_json("check", path, "--not-missing", option[1])["variables"]
+    assert not any(variable["missing"] for variable in kept)
     gaps = {v["name"]: v["missing"] for v in run_json("check", path, *option)["variables"]}
     assert gaps[name] == sum(gaps.values()) == 20
 

@@ -64,6 +64,12 @@ class Request:
         if limit is not None and self.run.options.get("time_limit") is None:
             self.run.limit(limit)
 
+    def apart(self, source: Source) -> Request:
+        """A request for one further input, with the same options. What it takes counts as used."""
+        other = Request((source,), self._options)
+        self._used |= other._used
+        return other
+
     def take(self, group: type[T]) -> T:
         """An instance of a class of options. Of several values for one, it has the first."""
         declared = options_of(group)
@@ -206,9 +212,10 @@ class Request:
         if required is not None:
             knowledge += Knowledge(statements=requirements(required))
         for statement in knowledge.statements:
-            if statement.command == "requiredirect" and (
-                lost := {*self._aside} & {*statement.names}
-            ):
+            if statement.command != "requiredirect" or not self._aside:
+                continue
+            absent = {name.casefold() for name in statement.names if name not in names}
+            if lost := {name for name in self._aside if name.casefold() in absent}:
                 message = f"'{min(lost)}' was set aside, so it can have no edge. Remove this one."
                 raise InputError(message, statement.where)
         return knowledge.resolve(list(names), sorted(unused) if knowledge.statements else ())
@@ -347,9 +354,9 @@ def prefer_model(request: Request) -> None:
         request.inputs = attrs.evolve(given, graph=None)
 
 
-def graph_of(source: Source) -> Graph:
+def graph_of(source: Source, beside: Request | None = None) -> Graph:
     """The graph of one input, read apart from the others."""
-    request = Request((source,), {})
+    request = beside.apart(source) if beside else Request((source,), {})
     if not request.inputs.has_graph:
         raise InputError("it holds no graph. Give a file that does.", *request.inputs.files)
     return request.graph()

@@ -3,14 +3,15 @@
 import re
 import shlex
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.cells import MISSING, decimal_mark, number_in, tidy
 from tetradic.data.checks.remarks import flag
-from tetradic.data.sheet import Coded, Sheet
+from tetradic.data.sheet import EXACT_WHOLE, Coded, Sheet, whole
 from tetradic.data.table import Level
 from tetradic.errors import InputError, listed
 
@@ -25,16 +26,26 @@ _SCALES = (
     "poor, fair, good, very good, excellent",
     "strongly disagree, disagree, neutral, agree, strongly agree",
 )
+_WHOLE = re.compile(r"[-+]?(0|[1-9]\d*)([.,]0*)?")
+_RANGE = re.compile(
+    r"(?i)(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>|over|above|more than)|>=|≥)?"
+    r" ?[$€£¥]?(?P<start>\d+(?:,\d{3})*(?:\.\d+)?)"
+    r"(?: ?(?:[-–]|to) ?<?[$€£¥]?[\d,.]+| ?\+"
+    r"| (?:or|and) (?:more|over|above|older|less)|[.:)] \D+)?"
+)
 
 
 def cleaned(column: Coded, marks: Collection[str], declared: bool) -> Coded:
     """With the marks of missing values as gaps. Declared levels stay, and keep their order."""
     if declared and not marks:
         return column
-    gaps = {*marks, *(() if declared else MISSING), *map(number_in, marks)}
+    numbers = {number_in(mark) for mark in marks} - {None}
+    gaps = {*marks, *(() if declared else MISSING), *numbers}
     labels = [
         tidy(label) if isinstance(label, str) and not declared else label for label in column.labels
     ]
+    if numbers:  # -99.0 is -99 too
+        gaps.update(x for x in labels if isinstance(x, str) and number_in(x) in numbers)
     order = [label for label in dict.fromkeys(labels) if label not in gaps]
     if not declared:
         order.sort(key=lambda label: (isinstance(label, str), label))
@@ -57,11 +68,53 @@ def label_values(sheet: Sheet, name: str, column: Coded, decimal: str) -> Floats
                 name,
                 np.argmax(column.codes == code),
             )
+    if not np.isnan(values).any():
+        _refuse_currencies(sheet, name, column, "".join(texts))
     shares = np.array([isinstance(x, str) and "%" in x for x in column.labels], bool)
     plain = ~shares & ~np.isnan(values) & (values != 0)
     if shares.any() and plain.any():  # 12% beside 0.12 or beside 12: their scales are unknown
         values[shares if shares.sum() <= plain.sum() else plain] = np.nan
     return values
+
+
+def _refuse_currencies(sheet: Sheet, name: str, column: Coded, text: str) -> None:
+    if len(signs := [sign for sign in "$€£¥" if sign in text]) > 1:
+        marked = np.array([[s in str(x) for s in signs] for x in (*column.labels, "")])
+        rows = marked[column.codes]
+        raise sheet.error(
+            f"the column mixes {listed(signs)}. Convert it to one currency, "
+            f"or use {flag('drop', [name])}.",
+            name,
+            rows.argmax(axis=0).max(),
+        )
+
+
+def as_text(column: Coded) -> Coded:
+    """With every label as text, so that 1 and "1" are one."""
+    texts = [str(label) for label in column.labels]
+    return column.relabelled(texts, sorted(set(texts)))
+
+
+def merge_as_numbers(column: Coded, values: Floats) -> bool:
+    """Whether labels that differ in more than a final .0 show the same float."""
+    texts = {re.sub(r"^\+|[.,]0+$", "", str(label)) for label in column.labels}
+    return len(texts) > len(set(values.tolist()))
+
+
+def change_as_numbers(column: Coded, values: Floats) -> bool:
+    """Whether a label would lose something by becoming a number, as 01 and 1.10 would."""
+    shown = zip(column.labels, values.tolist(), strict=True)
+    pairs = [(text, value) for text, value in shown if isinstance(text, str)]
+    if all(value.is_integer() and _WHOLE.fullmatch(text) for text, value in pairs):
+        return any(abs(value) >= EXACT_WHOLE for _, value in pairs)
+    return any(text.replace(",", ".") not in (str(v), str(whole(v))) for text, v in pairs)
+
+
+def by_value(column: Coded) -> Coded:
+    """Labels that all show numbers, as text in the order of those."""
+    column = as_text(column)
+    order = sorted(column.labels, key=lambda x: number_in(str(x)) or number_in(str(x), ",") or 0)
+    return column.relabelled(column.labels, order)
 
 
 def has_strays(column: Coded, values: Floats) -> bool:
@@ -110,6 +163,7 @@ def in_order(name: str, column: Coded, given: Sequence[str], source: str) -> Cod
     """The levels of an ordinal variable, from lowest to highest."""
     labels = {str(label): label for label in column.labels}
     if given:
+        given = list(_rejoined(given, labels))
         if absent := [label for label in labels if label not in given]:
             raise InputError(f"the order of '{name}' lacks {listed(absent)}. Add them.", source)
         order = [labels[label] for label in dict.fromkeys(given) if label in labels]
@@ -123,11 +177,23 @@ def in_order(name: str, column: Coded, given: Sequence[str], source: str) -> Cod
     return column
 
 
-def _ranks(labels: Sequence[str]) -> dict[str, float] | None:
+def _rejoined(pieces: Sequence[str], labels: Collection[str]) -> Iterator[str]:
+    """The labels of an order that was split at each <, although some of them hold one."""
+    known = {re.sub(r"\s*<\s*", "<", label): label for label in labels}
+    while pieces:
+        spans = range(min(len(pieces), 4), 1, -1)
+        size = next((size for size in spans if "<".join(pieces[:size]) in known), 1)
+        yield known.get("<".join(pieces[:size]), pieces[0])
+        pieces = pieces[size:]
+
+
+def _ranks(labels: Sequence[str]) -> Mapping[str, Any] | None:
     """The order that words show by a familiar scale, or by the number that each begins with."""
     for scale in (scale.split(", ") for scale in _SCALES):
         if all(label.lower() in scale for label in labels):
             return {label: scale.index(label.lower()) for label in labels}
-    starts = {label: re.fullmatch(r"(\d+)(?:[-–]\d+|\+|[.:)] \D+)?", label) for label in labels}
-    ranks = {label: float(start[1]) for label, start in starts.items() if start}
+    ranks = {}
+    for label in labels:
+        if (parts := _RANGE.fullmatch(label)) and (start := number_in(parts["start"])) is not None:
+            ranks[label] = start, -1 if parts["below"] else 1 if parts["above"] else 0
     return ranks if len(set(ranks.values())) == len(labels) else None

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from tetradic.data.checks import collinearity, matrices
-from tetradic.data.checks.missing_codes import missing_code_advice
-from tetradic.data.checks.remarks import Remark, flag
+from tetradic.data.checks import collinearity, counts, magnitudes, matrices
+from tetradic.data.checks.missing_codes import refuse_missing_codes
+from tetradic.data.checks.remarks import Remark
 from tetradic.data.covariance import Covariance
 from tetradic.data.read_options import ReadOptions
 from tetradic.data.row_labels import row_labels
 from tetradic.data.selection import Selection, select
 from tetradic.data.sheet import Sheet
-from tetradic.data.table import Level, Table
+from tetradic.data.table import Table
 from tetradic.data.type_inference import TypeInference
 from tetradic.errors import InputError, listed
 from tetradic.running import current
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 FEWEST_CASES = 4
 MOST_VARIABLES = 20_000
 
-_LARGEST = 1e290
 _REASONS = {
     "constant": "constant",
     "one-label": "constant but for gaps (NA is read as missing; rename it if it is a category)",
@@ -40,7 +38,6 @@ _REASONS = {
     "text": "free text or an ID (--discrete keeps it)",
     "nested": "neither numbers nor text",
 }
-_COUNT_NAMES = {"count", "counts", "freq", "frequency", "n", "cases", "weight", "weights"}
 
 
 class Inspection(NamedTuple):
@@ -77,14 +74,23 @@ def typed(
     reading: ReadOptions,
     only: Collection[str] | None = None,
     discrete: Collection[str] = (),
+    *,
+    questions: bool = True,
+    every_row: bool = False,
 ) -> Table:
-    """A table, selected and typed as by `prepare` but unchecked: no column is set aside."""
+    """A table, selected and typed as by `prepare`, whose columns may be constant or copies.
+
+    Without `questions`, what is ambiguous stays as it is. `every_row` keeps rows of weight 0.
+    """
     raw = getattr(raw, "table", raw)  # a sample that is drawn on demand
     if not isinstance(raw, Sheet | Table):
         raise InputError("this needs rows of data. Give a table.", getattr(raw, "source", ""))
     sheet = raw if isinstance(raw, Sheet) else Sheet.of_table(raw)
     selection = select(sheet.names, reading, only, discrete, sheet.source)
-    table = TypeInference(sheet, reading, selection, choosy=False).table()
+    inference = TypeInference(sheet, reading, selection, False, questions, every_row)
+    table = inference.table()
+    if questions and raw is sheet:
+        _refuse_ambiguous(table, inference)
     for note in sheet.notes:
         current().warn(note)
     record(Inspection(table, {}, []))
@@ -117,14 +123,13 @@ def inspect(
         if names := tuple(name for name in aside if aside[name] == kind):
             message = f"Set aside as {reason}: {listed(names, 30)}."
             notices.append(Remark("notice", kind, names, message))
-    if isinstance(data, Table):
-        notices += missing_code_advice(data)
     return Inspection(data, aside, notices)
 
 
 def _checked(
     raw: Data | Sheet, reading: ReadOptions, selection: Selection, source: str
 ) -> tuple[Data, dict[str, str]]:
+    was_typed = isinstance(raw, Table)
     if isinstance(raw, Table):
         if not (
             selection.types or selection.weights or selection.labels or reading.missing or reading.n
@@ -143,6 +148,8 @@ def _checked(
                 for key, name in selection.labels.items()
             }
             table = attrs.evolve(inference.table(), **labels)
+            if not was_typed:
+                _refuse_ambiguous(table, inference)
             return _checked_table(table, inference.aside, selection, inference.sheet)
         raw = matrix
     if reading.weights or {"discrete", "ordinal"}.intersection(selection.types.values()):
@@ -158,6 +165,7 @@ def _checked(
         data = Covariance(data.names, data.matrix, reading.n or data.n, source)
     _refuse_few(data.n, source)
     data = matrices.symmetric(data)
+    magnitudes.refuse_extreme_variances(data)
     aside = {data.names[v]: "constant" for v in np.flatnonzero(~data.matrix.any(axis=0))}
     data = data.select([name for name in data.names if name not in aside])
     _refuse_loss(data.names, aside, selection, source)
@@ -170,32 +178,38 @@ def _checked_table(
 ) -> tuple[Table, dict[str, str]]:
     source = "" if sheet is None else sheet.source
     _refuse_few(table.n, source)
-    _refuse_infinite(table, sheet)
+    magnitudes.refuse_extreme(table, sheet)
     if aside := aside | dict(_unvarying(table)):
         table = table.select([name for name in table.names if name not in aside])
     _refuse_loss(table.names, aside, selection, source)
-    if sheet is not None and table.weights is None:
-        _refuse_unweighted_counts(table, selection, source)
+    stated = {**(sheet.roles if sheet else {}), **selection.types}
+    nominal = [name for name in table.nominal if sheet is None or stated.get(name) == "discrete"]
     with sparing(table.rows * len(table.names) ** 2):
-        collinearity.refuse(collinearity.in_table(table), source)
+        if relations := collinearity.in_table(table, nominal):
+            _refuse_wild_row(table, relations, sheet or Sheet.of_table(table))
+        collinearity.refuse(relations, source)
     return table, aside
 
 
-def _refuse_infinite(table: Table, sheet: Sheet | None) -> None:
-    """A number near the largest float counts too, since sums of it overflow."""
-    numbers = table.numbers
-    sizes = [abs(x) for levels in table.levels if levels for x in _floats(levels)]
-    sizes += [np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0)]
-    if max(sizes) > _LARGEST:
-        row, v = np.argwhere(np.abs(table.values) > _LARGEST)[0]
-        what = "infinite" if np.isinf(table.values[row, v]) else "too large to compute with"
-        message = f"the value is {what}. Correct it, or use {flag('drop', [table.names[v]])}."
-        raise (sheet or Sheet.of_table(table)).error(message, table.names[v], row)
+def _refuse_ambiguous(table: Table, inference: TypeInference) -> None:
+    counts.refuse_unweighted(inference.sheet, inference.selection)
+    refuse_missing_codes(table, inference.sheet, inference.selection.not_missing)
 
 
-def _floats(levels: Sequence[Level]) -> list[float]:
-    worded = any(isinstance(level, str) for level in levels)
-    return [] if worded else [level for level in levels if isinstance(level, float)]
+def _refuse_wild_row(table: Table, relations: list[collinearity.Relation], sheet: Sheet) -> None:
+    """Name the row, if the relations are only the work of huge values in it."""
+    part = table.select([relations[0].name, *relations[0].others])
+    if not (rows := magnitudes.wild_rows(part)):
+        return
+    if not collinearity.in_table(part.take(np.delete(np.arange(part.rows), rows))):
+        v = int(np.nanargmax(np.abs(part.values[rows[0]])))
+        value = f"{part.values[rows[0], v]:.15g}"
+        raise sheet.error(
+            f"this row's values, such as {value}, dwarf all the others. Correct or remove it, "
+            f"or use --missing {value}.",
+            part.names[v],
+            rows[0],
+        )
 
 
 def _unvarying(table: Table) -> Iterator[tuple[str, str]]:
@@ -220,7 +234,7 @@ def _unvarying(table: Table) -> Iterator[tuple[str, str]]:
 def _varies(values: np.ndarray) -> np.ndarray:
     """Whether each row holds values that differ by more than rounding."""
     low, high = np.fmin.reduce(values, axis=-1), np.fmax.reduce(values, axis=-1)
-    return np.asarray(high - low > 1e-15 * np.abs(high) + 1 / _LARGEST)
+    return np.asarray(high - low > 1e-15 * np.abs(high))
 
 
 def _refuse_few(cases: int, source: str) -> None:
@@ -243,25 +257,6 @@ def _refuse_loss(
     if not left:
         why = listed(f"'{name[:40]}' is {_REASONS[kind]}" for name, kind in aside.items())
         raise InputError(f"no variable is left. {why or 'Check --keep and --drop'}.", source)
-
-
-def _refuse_unweighted_counts(table: Table, selection: Selection, source: str) -> None:
-    """A table of cell counts has a row for each combination of categories, and a count."""
-    if len(table.codes) < max(len(table.names) - 1, 2):
-        return
-    for name in table.names:
-        if name.lower() in _COUNT_NAMES and name not in selection.named:
-            rest = table.select([other for other in table.names if other != name])
-            cells = math.prod(len(levels or ()) for levels in rest.levels)
-            counts = table.select([name]).values
-            whole = (counts == np.abs(np.rint(counts))).all()
-            full = whole and table.rows <= cells <= 20 * table.rows
-            if full and np.unique(rest.codes, axis=1).shape[1] == table.rows:
-                raise InputError(
-                    f"each row is a different cell, and '{name}' looks like its count. Use "
-                    f"{flag('weights', [name])}, or {flag('continuous', [name])} if it is not.",
-                    source,
-                )
 
 
 def record(found: Inspection) -> None:

@@ -18,7 +18,8 @@ class ReadOptions:
     ordinal: Names = option((), "Take these as ordered categories, as in 'size=low<mid<high'.")
     n: Count | None = option(None, "The sample size of a covariance or correlation matrix.")
     weights: str | None = option(None, "The column that says how many cases each row stands for.")
-    missing: Names = option((), "Further marks of a missing value, such as -99.")
+    missing: Names = option((), "Further marks of a missing value: -99, or in one column, age=-99.")
+    not_missing: Names = option((), "Real values that look like such marks: 99, or age=99.")
     decimal: Literal["point", "comma"] | None = option(
         None, "The decimal mark, where a number such as 1,234 can be read either way."
     )

@@ -7,12 +7,39 @@ from functools import partial
 
 import attrs
 
+from tetradic.data.cells import is_number, number_in
 from tetradic.data.read_options import ReadOptions
 from tetradic.errors import InputError, unknown
-from tetradic.options import as_names
+from tetradic.options import Names, as_names
 
-CELL_COUNT = "cell_count"
-"""The column in which a saved table keeps its weights."""
+
+@attrs.frozen
+class Marks:
+    """Values that an option names, for every column or, as in `age=-99`, for some."""
+
+    everywhere: tuple[str, ...] = ()
+    by_column: Mapping[str, tuple[str, ...]] = attrs.Factory(dict)
+
+    @classmethod
+    def of(cls, entries: Names, names: Sequence[str], source: str) -> "Marks":
+        everywhere, by_column = [], dict[str, tuple[str, ...]]()
+        for entry in as_names(entries):
+            pattern, _, mark = entry.rpartition("=")
+            if pattern in names or (any(map(str.isalnum, pattern)) and is_number(mark)):
+                for name in matches([pattern], names, source):
+                    by_column[name] = (*by_column.get(name, ()), mark)
+            else:
+                everywhere.append(entry)
+        return cls(tuple(everywhere), by_column)
+
+    def within(self, name: str) -> tuple[str, ...]:
+        return self.everywhere + self.by_column.get(name, ())
+
+    def numbers(self, name: str) -> list[float]:
+        return [value for mark in self.within(name) if (value := number_in(mark)) is not None]
+
+    def __bool__(self) -> bool:
+        return bool(self.everywhere or self.by_column)
 
 
 @attrs.frozen
@@ -28,6 +55,11 @@ class Selection:
     weights: str | None
     labels: dict[str, str]
     """The columns that give the rows' groups, units and time."""
+    dropped: set[str]
+    settled: set[str]
+    """Those whose part an option states by their full name: kept, dropped, typed or labelling."""
+    missing: Marks
+    not_missing: Marks
 
 
 def select(
@@ -68,8 +100,6 @@ def select(
     wanted = set(matching(keep)) if keep else known.copy()
     dropped = matching(as_names(reading.drop))
     weights = reading.weights
-    if weights is None and CELL_COUNT in known and CELL_COUNT not in {*literal, *dropped}:
-        weights = CELL_COUNT
     if weights is not None and weights not in known:
         raise unknown("variable", weights, names, source)
     labelling = {key: name for key, name in (labels or {}).items() if name is not None}
@@ -78,7 +108,11 @@ def select(
         wanted.intersection_update(only)
     named = {*keep, *literal, *discrete, *(only or ())} & wanted
     chosen = [name for name in names if name in wanted]
-    return Selection(chosen, types | literal, orders, named, weights, labelling)
+    settled = {*literal, *keep, *dropped, *labelling.values()}
+    marks = (Marks.of(entries, names, source) for entries in (reading.missing, reading.not_missing))
+    return Selection(
+        chosen, types | literal, orders, named, weights, labelling, set(dropped), settled, *marks
+    )
 
 
 def matches(patterns: Sequence[str], names: Sequence[str], source: str = "") -> list[str]:

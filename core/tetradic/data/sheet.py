@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -15,6 +15,9 @@ from tetradic.data.table import Level, Table
 from tetradic.errors import InputError
 
 Role: TypeAlias = Literal["continuous", "discrete", "ordinal", "text", "date", "index", "nested"]
+
+EXACT_WHOLE = 2**53
+"""From here on, a float cannot tell neighbouring whole numbers apart."""
 
 
 class Coded(NamedTuple):
@@ -94,6 +97,13 @@ class Sheet:
     """What the reader has to tell, such as the lines that it skipped."""
     order: Sequence[str] = ()
     """The names of the block's columns, if they are not in the order of `names`."""
+    value_labels: Mapping[str, Mapping[float, str]] = attrs.Factory(dict)
+    """What the file says that a column's codes mean."""
+    empty_lines: tuple[int, ...] = ()
+    """The lines of the rows that were skipped because every cell is empty."""
+    reread: Callable[[Collection[str], bool], Sheet | None] | None = None
+    """Reads the file again with these columns as text. Told that they hold only small whole
+    numbers, it gives None unless some may have leading zeros."""
     kind = "mixed"
 
     @classmethod
@@ -135,6 +145,29 @@ class Sheet:
 
     def column(self, name: str) -> Column:
         return self.block[:, self.places[name]] if name in self.places else self.labelled[name]
+
+    def spelt(self, names: Collection[str]) -> Sheet:
+        """With these columns as the file spells them, since 1.1 and 1.10 are different labels."""
+        if self.reread is None or self.lines is None:
+            return self
+        numbers = {}
+        for name in set(self.names).intersection(names):
+            if isinstance(column := self.column(name), Coded):
+                column = np.array([x for x in column.labels if not isinstance(x, str)], np.float64)
+            if len(column):
+                numbers[name] = column
+        plain = not any(
+            ((np.abs(x - np.rint(x)) > 0) | (np.abs(x) >= EXACT_WHOLE)).any()
+            for x in numbers.values()
+        )
+        if not numbers or (again := self.reread(numbers.keys(), plain)) is None:
+            return self
+        if again.rows != self.rows and again.lines is not None:
+            again = again.take(np.searchsorted(again.lines, self.lines))
+        texts = {i: again.labelled[name] for i, name in enumerate(self.names) if name in numbers}
+        order = [name for name in self.places if name not in numbers]
+        block = self.block[:, [self.places[name] for name in order]]
+        return attrs.evolve(self, block=block, order=order, coded={**self.coded, **texts})
 
     def take(self, rows: Ints) -> Sheet:
         """These rows."""

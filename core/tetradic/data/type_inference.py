@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 
 from tetradic.arrays import Floats
 from tetradic.data import labels
-from tetradic.data.cells import is_date, number_in
+from tetradic.data.cells import is_date
+from tetradic.data.checks.counts import with_counts
 from tetradic.data.checks.remarks import flag
 from tetradic.data.labels import MOST_CODES
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.selection import Selection
-from tetradic.data.sheet import Coded, Column, Sheet
+from tetradic.data.selection import Marks, Selection
+from tetradic.data.sheet import EXACT_WHOLE, Coded, Column, Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError
-from tetradic.options import as_names
 from tetradic.running import current
 
 MOST_LEVELS = 10_000
 _MOST_UNASKED_LEVELS = 1_000
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|(sub(j|ject)?|case|user|row)id)|.*[a-z]I[dD]")
+ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|(sub(j|ject)?|case|user|row)id)|.*[a-z]I[dD]")
 _CHUNK = 1 << 16  # cells converted at a time, so that they stay in cache
 
 
@@ -30,19 +30,22 @@ class TypeInference:
     """Types a raw table. If `choosy`, columns that are no variables go to `aside`, with why."""
 
     def __init__(
-        self, sheet: Sheet, reading: ReadOptions, selection: Selection, choosy: bool
+        self,
+        sheet: Sheet,
+        reading: ReadOptions,
+        selection: Selection,
+        choosy: bool,
+        questions: bool = True,
+        every_row: bool = False,
     ) -> None:
-        self.selection, self.choosy = selection, choosy
-        self.marks = as_names(reading.missing)
+        self.selection = selection = with_counts(sheet, selection)
+        self.choosy, self.questions = choosy, questions
         self.decimal = {"point": ".", "comma": ",", None: ""}[reading.decimal]
         self.aside: dict[str, str] = {}
-        if gaps := [value for mark in self.marks if (value := number_in(mark)) is not None]:
-            block = np.where(np.isin(sheet.block, gaps), np.nan, sheet.block)
-            sheet = attrs.evolve(sheet, block=block)
-        self.sheet = sheet
+        self.sheet = sheet = _with_gaps(sheet.spelt(_labelled(sheet, selection)), selection.missing)
         if selection.weights is not None:
             self.sheet = attrs.evolve(sheet, weights=self._weights(selection.weights))
-        if self.sheet.weights is not None and not self.sheet.weights.all():
+        if self.sheet.weights is not None and not (every_row or self.sheet.weights.all()):
             self.sheet = self.sheet.take(np.flatnonzero(self.sheet.weights))
         self._permutations: list[str] = []
 
@@ -159,25 +162,18 @@ class TypeInference:
         """The numbers that a column of text shows, or else its categories."""
         sheet, kind, role = self.sheet, self._type(name), self.sheet.roles.get(name)
         declared, written = role in ("discrete", "ordinal"), len(column.labels)
-        column = labels.cleaned(column, self.marks, declared)
+        column = labels.cleaned(column, self.selection.missing.within(name), declared)
         if declared and kind != "continuous":
             if len(column.labels) > 10 and sheet.weights is None:
                 used = np.count_nonzero(column.counts)
-                if used > max(0.9 * sheet.rows, 10) or _ID_NAME.fullmatch(name):
+                if used > max(0.9 * sheet.rows, 10) or ID_NAME.fullmatch(name):
                     self._set_aside(name, "id")
             return column
         values = labels.label_values(sheet, name, column, self.decimal)
         if not np.isnan(values).any():
-            # Text that a frame declares is categories, even if the categories are digits.
-            most = 20 if role == "text" and written == len(values) else MOST_CODES
-            if 0 < len(values) <= most and _whole(values) and kind != "continuous":
-                levels = [int(value) for value in values]
-                return column.relabelled(levels, sorted(set(levels)))
-            numbers: Floats = np.append(values, np.nan)[column.codes]
-            return numbers
+            return self._numbers_or_labels(name, column, values, written)
         if not all(isinstance(label, str) for label in column.labels):  # 1 beside "1" and "2+"
-            texts = [str(label) for label in column.labels]
-            column = column.relabelled(texts, sorted(set(texts)))
+            column = labels.as_text(column)
             values = labels.label_values(sheet, name, column, self.decimal)
         if name in self.selection.named and kind in ("discrete", "ordinal"):
             return column
@@ -193,16 +189,44 @@ class TypeInference:
                 f"out, or take each value as a category with {flag('discrete', [name])}.",
                 sheet.source,
             )
-        if self.choosy:
+        if self.questions:
             labels.refuse_respellings(sheet, name, column)
         return column
+
+    def _numbers_or_labels(self, name: str, column: Coded, values: Floats, written: int) -> Column:
+        """A column whose every label shows a number. As categories, no label may change."""
+        kind, numbers = self._type(name), np.append(values, np.nan)[column.codes]
+        # Text that a frame declares is categories, even if the categories are digits.
+        most = 20 if kind == "text" and written == len(values) else MOST_CODES
+        few = 0 < len(values) <= most and bool((values == np.rint(values)).all())
+        long = bool((np.abs(values) >= EXACT_WHOLE).any())
+        if kind == "continuous":
+            as_text = False
+        elif kind == "ordinal" and name not in self.selection.orders:
+            as_text = labels.merge_as_numbers(column, values)
+        elif kind in ("discrete", "ordinal"):
+            as_text = labels.change_as_numbers(column, values) and np.isfinite(values).all().item()
+        elif few:
+            as_text = long or any(re.fullmatch(r"0\d+", str(label)) for label in column.labels)
+        else:
+            as_text = long and labels.merge_as_numbers(column, values)
+        if as_text:
+            if long and len(values) > most:
+                self._set_aside(name, "id")
+            elif not few:
+                self._is_no_variable(name, numbers)
+            return labels.by_value(column)
+        if few and kind != "continuous" and _whole(values):
+            levels = [int(value) for value in values]
+            return column.relabelled(levels, sorted(set(levels)))
+        return np.asarray(numbers)
 
     def _no_category(self, name: str, column: Coded, values: Floats) -> str:
         """Why text is not a set of categories, if it is not."""
         distinct, sample = len(column.labels), column.labels[:: len(column.labels) // 200 + 1]
         if sum(is_date(str(label)) for label in sample) > 0.8 * len(sample):
             return "date"
-        if distinct > MOST_CODES and _ID_NAME.fullmatch(name):
+        if distinct > MOST_CODES and ID_NAME.fullmatch(name):
             return "id"
         if distinct < 5 or labels.has_strays(column, values):
             return ""
@@ -220,7 +244,7 @@ class TypeInference:
         ):
             return False
         distinct = len(set(sample.tolist()))
-        if distinct > MOST_CODES and _ID_NAME.fullmatch(name):
+        if distinct > MOST_CODES and ID_NAME.fullmatch(name):
             return self._set_aside(name, "id")
         if distinct and 19000000 < sample.min() <= sample.max() < 21000000:
             days, months = sample % 100, sample // 100 % 100
@@ -241,7 +265,7 @@ class TypeInference:
         column = self.sheet.column(name)
         if not isinstance(column, Coded):
             return column.astype(np.float64)
-        column = labels.cleaned(column, self.marks, declared=False)
+        column = labels.cleaned(column, self.selection.missing.within(name), declared=False)
         values = labels.label_values(self.sheet, name, column, self.decimal)
         if np.isnan(values).any():
             raise labels.stray_error(self.sheet, name, column, values)
@@ -252,6 +276,29 @@ class TypeInference:
         if self.sheet.weights is not None:
             raise InputError("these data have counts already. Leave out --weights.")
         return counts_in(self.sheet, name, self.numeric(name))
+
+
+def _labelled(sheet: Sheet, selection: Selection) -> list[str]:
+    """The columns whose spelling matters: categories, and numbers too long for a float."""
+    if sheet.reread is None:
+        return []
+    top = np.abs(sheet.block[:: sheet.rows // 16 + 1])
+    long = ((top >= EXACT_WHOLE) & (top < 1e40)).any(axis=0).tolist()
+    return [
+        name
+        for name in selection.names
+        if selection.types.get(name) != "continuous"
+        and (name in selection.types or (name in sheet.places and long[sheet.places[name]]))
+    ]
+
+
+def _with_gaps(sheet: Sheet, marks: Marks) -> Sheet:
+    if not marks:
+        return sheet
+    block = np.array(sheet.block, np.float64, order="F")
+    for name, place in sheet.places.items():
+        block[np.isin(block[:, place], marks.numbers(name)), place] = np.nan
+    return attrs.evolve(sheet, block=block)
 
 
 def counts_in(sheet: Sheet, name: str, weights: Floats) -> Floats:

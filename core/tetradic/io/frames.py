@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetradic.data.sheet import Coded, Column, Role, Sheet, numbered, whole
+from tetradic.data.sheet import EXACT_WHOLE, Coded, Column, Role, Sheet, numbered, whole
 from tetradic.data.table import Level
 from tetradic.errors import InputError
 
@@ -28,7 +28,7 @@ def of_array(array: NDArray[Any]) -> Sheet:
         filled = array.astype(np.float64 if array.dtype.kind in "biuf" else object)
         array = np.ma.filled(filled, np.nan)
     names, array = numbered(array.shape[1]), np.asarray(array)
-    if array.dtype.kind in "iuf":
+    if array.dtype.kind in "iuf" and not (array.dtype.kind != "f" and _beyond_floats(array)):
         return Sheet(names, array)
     return _assembled(names, [_of_vector(column) for column in array.T], "")
 
@@ -46,8 +46,18 @@ def of_frame(frame: Any, source: str = "") -> Sheet:
             raise InputError(f"cannot read a {type(frame).__name__}. Give a data frame.") from None
     plain = all(kind.is_integer() or kind.is_float() for kind in set(frame.dtypes))
     if plain and frame.width and (block := frame.to_numpy()).dtype.kind in "iuf":
-        return Sheet(tuple(frame.columns), block, {}, index_role(frame.columns), source)
-    return _assembled(frame.columns, [_of_polars(column) for column in frame], source)
+        whole_numbers = any(kind.is_integer() for kind in set(frame.dtypes))
+        if not (whole_numbers and _beyond_floats(block)):
+            return Sheet(tuple(frame.columns), block, {}, index_role(frame.columns), source)
+    return _assembled(frame.columns, [_of_polars(c.alias("")) for c in frame], source)
+
+
+def _beyond_floats(numbers: NDArray[Any]) -> bool:
+    """Whether whole numbers of this size would lose digits as floats, and so must stay text."""
+    if not numbers.size or numbers.itemsize < 8:
+        return False
+    low, high = np.fmin.reduce(numbers, None), np.fmax.reduce(numbers, None)
+    return bool(high >= EXACT_WHOLE or low <= -EXACT_WHOLE)
 
 
 def coded_text(column: "pl.Series") -> Coded:
@@ -97,8 +107,11 @@ def _assembled(names: Any, columns: list[Declared], source: str) -> Sheet:
 def _of_pandas(frame: Any, source: str) -> Sheet:
     labels = frame.columns.tolist()
     names = tuple("_".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in labels)
-    if all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(frame.dtypes.values)):
-        return Sheet(names, frame.to_numpy(), {}, index_role(names), source)
+    kinds = {kind.kind if isinstance(kind, np.dtype) else "O" for kind in set(frame.dtypes.values)}
+    if kinds <= set("iuf"):
+        block = frame.to_numpy()
+        if kinds == {"f"} or not _beyond_floats(block):
+            return Sheet(names, block, {}, index_role(names), source)
     return _assembled(names, [_of_series(column) for _, column in frame.items()], source)
 
 
@@ -109,7 +122,9 @@ def _of_series(column: Any) -> Declared:
         coded = Coded(levels, column.array.codes)
         return coded, "ordinal" if kind.ordered else "discrete"
     if kind.kind in "iuf":
-        return column.to_numpy(np.float64, na_value=np.nan), None
+        numbers = column.to_numpy(np.float64, na_value=np.nan)
+        if kind.kind == "f" or not _beyond_floats(numbers):
+            return numbers, None
     if kind.kind == "m":
         return column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan), "continuous"
     try:
@@ -121,7 +136,8 @@ def _of_series(column: Any) -> Declared:
 
 def _of_vector(cells: NDArray[Any]) -> Declared:
     if cells.dtype.kind in "iuf" and cells.ndim == 1:
-        return cells, None
+        long = cells.dtype.kind != "f" and _beyond_floats(cells)
+        return _of_objects(*Coded.of_numbers(cells)) if long else (cells, None)
     try:
         return _of_objects(*Coded.of_cells(cells.tolist()))
     except TypeError:
@@ -144,7 +160,7 @@ def _level(label: Any) -> Level:
     if isinstance(label, bytes):
         return label.decode(errors="replace")
     if isinstance(label, str | int):
-        return label
+        return str(label) if isinstance(label, int) and abs(label) >= EXACT_WHOLE else label
     return whole(float(label)) if isinstance(label, Real) else str(label)
 
 
@@ -153,7 +169,10 @@ def _of_polars(column: "pl.Series") -> Declared:
 
     kind = column.dtype
     if kind.is_numeric() or kind == pl.Null:
-        return column.cast(pl.Float64).to_numpy(), None
+        numbers = column.cast(pl.Float64).to_numpy()
+        if kind.is_float() or not _beyond_floats(numbers):
+            return numbers, None
+        return coded_text(column.cast(pl.String)), None
     if kind == pl.Duration:
         return column.dt.total_microseconds().to_numpy() / 1e6, "continuous"
     if isinstance(kind, pl.Enum):

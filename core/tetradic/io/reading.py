@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
+from typing import cast
 
 import attrs
 import numpy as np
@@ -20,6 +21,7 @@ from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs, Source
 from tetradic.interfaces import Reader
 from tetradic.io import frames, text
+from tetradic.io.exporting import TextReader
 from tetradic.registry import Registry
 from tetradic.running import current, started
 
@@ -57,6 +59,7 @@ def read_each(
     """What each source holds. `make` gives each reader its options."""
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise InputError("standard input (-) is given twice. Leave one out.")
+    sources = [_parsed(s, registry, make) if isinstance(s, str) else s for s in sources]
     sources = [_plain_file(s) if isinstance(s, str | os.PathLike) else s for s in sources]
     paths = [source for source in sources if isinstance(source, Path)]
     named = make(registry.get(Reader, reader)) if isinstance(reader, str) else reader
@@ -131,6 +134,15 @@ def _held(source: object, where: str = "") -> Inputs:
         f"cannot read a {type(source).__name__}. Give a path, a frame, an array, a result, "
         "or a tetradic.Graph or tetradic.Knowledge."
     )
+
+
+def _parsed(source: str, registry: Registry, make: Callable[[type[Reader]], Reader]) -> Source:
+    """A graph that is given as its text, such as `dag { a -> b }`. Any other string is a path."""
+    if ("->" in source or "{" in source) and not os.path.lexists(source):
+        for kind in registry.all(Reader):
+            if issubclass(kind, TextReader) and kind.priority == 0 and kind.recognises(source):
+                return cast(TextReader, make(kind)).parse(source, "the text")
+    return source
 
 
 def _plain_file(source: str | os.PathLike[str]) -> Path:

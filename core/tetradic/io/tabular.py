@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tetradic.data.cells import MISSING, is_number, number_in, tidy
+from tetradic.data.checks.counts import CELL_COUNT, ROW_CASES, are_cells
+from tetradic.data.checks.remarks import flag
 from tetradic.data.covariance import Covariance
 from tetradic.data.labels import MOST_CODES
 from tetradic.data.preparation import typed
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.selection import CELL_COUNT
+from tetradic.data.sheet import EXACT_WHOLE, Sheet
 from tetradic.data.table import Level, Table
 from tetradic.errors import InputError
 from tetradic.inputs import Inputs
 from tetradic.models.simulation.sampling import Sample
+from tetradic.running import current
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,13 +32,16 @@ def blocks_of(data: Any) -> Iterator[Table]:
     """Rows of data as typed tables, of which only one need be in memory."""
     if isinstance(data, Sample):
         return data.blocks()
-    return iter([data if isinstance(data, Table) else typed(data, ReadOptions())])
+    return iter([data if isinstance(data, Table) else typed(data, ReadOptions(), questions=False)])
 
 
-def frames_of(content: Inputs, typeless: bool = False) -> Iterator[pl.DataFrame]:
+def frames_of(
+    content: Inputs, typeless: bool = False, types: dict[str, Any] | None = None
+) -> Iterator[pl.DataFrame]:
     """Rows, cell counts, a covariance matrix or a study's table.
 
     A `typeless` format has only its cells to show what a column is, and may not hold every label.
+    A format that can record `types` gets each column's type and levels in that dictionary.
     """
     import polars as pl
 
@@ -49,33 +55,46 @@ def frames_of(content: Inputs, typeless: bool = False) -> Iterator[pl.DataFrame]
         labels = pl.Series(LABEL_COLUMN, [*data.names, SIZE_ROW])
         yield pl.DataFrame([labels, *map(pl.Series, data.names, cells.T)])
     else:
-        for table in blocks_of(data):
-            _refuse_name(CELL_COUNT, table.names)
-            if typeless and all(map(is_number, table.names)):
-                raise InputError(
-                    "names that are all numbers would read back as data. Save as .dat."
-                )
-            columns = [_column(table, v, typeless) for v in range(len(table.names))]
+        for number, table in enumerate(blocks_of(data)):
+            if not number:
+                _check_names(table, typeless)
+                for v, name in enumerate(table.names):
+                    if typeless:
+                        _check_labels(name, table.levels[v] or ())
+                    if types is None:
+                        _check_type(table, v)
+                    else:
+                        types[name] = table.type_of(v), table.levels[v]
+            columns = {name: _column(table, v) for v, name in enumerate(table.names)}
             if table.weights is not None:
-                columns.append(pl.Series(CELL_COUNT, table.weights.astype(np.int64)))
-            yield pl.DataFrame(dict(zip([*table.names, CELL_COUNT], columns, strict=False)))
+                name = CELL_COUNT if are_cells(Sheet.of_table(table), table.names) else ROW_CASES
+                columns[name] = pl.Series(table.weights.astype(np.int64))
+            yield pl.DataFrame(columns)
 
 
-def _column(table: Table, v: int, typeless: bool) -> pl.Series:
+def _column(table: Table, v: int) -> pl.Series:
+    """Without a name, since Polars takes one such as ^a$ for a pattern."""
     import polars as pl
 
-    name, levels, place = table.names[v], table.levels[v], table.places[v]
+    levels, place = table.levels[v], table.places[v]
     if levels is None:
-        return pl.Series(name, table.numbers[:, place], nan_to_null=True)
+        return pl.Series(table.numbers[:, place], nan_to_null=True)
     labels = [str(level) for level in levels]
-    whole = all(type(level) is int and abs(level) < 2**53 for level in levels)
-    if typeless:
-        _refuse_lost_labels(name, levels)
-    if whole and (typeless or len(levels) <= MOST_CODES):
-        values = pl.Series(name, [*levels, None], pl.Int64)
+    if all(type(level) is int and abs(level) < EXACT_WHOLE for level in levels):
+        values = pl.Series([*levels, None], dtype=pl.Int64)
     else:
-        values = pl.Series(name, [*labels, None], pl.Enum(labels))
+        values = pl.Series([*labels, None], dtype=pl.Enum(labels))
     return values.gather(table.codes[place].astype(np.int32))  # −1, a gap, takes the last
+
+
+def _check_names(table: Table, typeless: bool) -> None:
+    _refuse_name(ROW_CASES, table.names)
+    if CELL_COUNT in table.names:
+        others = [name for name in table.names if name != CELL_COUNT]
+        if table.weights is not None or are_cells(Sheet.of_table(table), others):
+            _refuse_name(CELL_COUNT, table.names)
+    if typeless and all(map(is_number, table.names)):
+        raise InputError("names that are all numbers would read back as data. Save as .dat.")
 
 
 def _refuse_name(reserved: str, names: tuple[str, ...]) -> None:
@@ -83,11 +102,28 @@ def _refuse_name(reserved: str, names: tuple[str, ...]) -> None:
         raise InputError(f"a table gives '{reserved}' a meaning of its own. Save as .dat.")
 
 
-def _refuse_lost_labels(name: str, levels: tuple[Level, ...]) -> None:
+def _check_type(table: Table, v: int) -> None:
+    """Refuse to lose an order. Say if the same cells will need an option to mean the same."""
+    name, levels = table.names[v], table.levels[v] or ()
+    if name in table.ordinal:
+        raise InputError(
+            f"this format cannot hold the order of '{name}'. Save as .parquet or .dat, "
+            f"or give the order up with {flag('discrete', [name])}."
+        )
+    codes = len(levels) <= MOST_CODES and all(str(x).lstrip("-").isdecimal() for x in levels)
+    if not codes and len(levels) <= table.n / 2 and all(is_number(str(x)) for x in levels):
+        current().warn(
+            "This format does not say which numbers are categories. Name them with --discrete "
+            "when you read the file, or save as .parquet or .dat."
+        )
+
+
+def _check_labels(name: str, levels: tuple[Level, ...]) -> None:
     texts = [tidy(str(level)) for level in levels]
+    values = [None] if all(map(str.isdecimal, texts)) else [*map(number_in, texts)]
     if gaps := MISSING.intersection(texts):
         lost = f"the category '{min(gaps)}' of '{name}' would read back as a missing value"
-    elif len({text if (x := number_in(text)) is None else x for text in texts}) < len(texts):
+    elif len(set(texts if None in values else values)) < len(texts):
         lost = f"two categories of '{name}' would read back as one"
     else:
         return

@@ -45,9 +45,9 @@ class Parquet(Exporter):
     endings = (".parquet", ".pq")
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
-        from tetradic_plugins.tables.writing import streamed
+        from tetradic_plugins.tables.writing import write_parquet
 
-        streamed(content, lambda frame: frame.sink_parquet(file))
+        write_parquet(content, file)
 
 
 @attrs.frozen

@@ -6,7 +6,7 @@ Polars takes the regular blocks, where it is faster and can give only the same c
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -24,9 +24,9 @@ from tetradic.inputs import Inputs
 from tetradic.io import text
 from tetradic.io.frames import coded_text, codes_of, index_role
 from tetradic.io.rows import split_rows
-from tetradic.running import current
+from tetradic.running import current, started
 from tetradic_plugins.tables.column_buffer import ColumnBuffer
-from tetradic_plugins.tables.layout import Layout, layout_of
+from tetradic_plugins.tables.layout import Layout, column_names, layout_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,15 +38,59 @@ MOST_COLUMNS = 1_000_000
 
 _WIDE = 500
 _GUARDED = re.compile(r"'+\s*[=+\-@]")
+_LEADING_ZERO = re.compile(r"\0 *[-+]?0\d")
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 
 
 def read(path: Path) -> Inputs:
-    size = path.stat().st_size
-    sheet = sheet_of(text.blocks(path, BLOCK_BYTES), size, path)
+    status = path.stat()
+    held = tuple(text.blocks(path, BLOCK_BYTES)) if status.st_size <= SMALL_BYTES else None
+    file = _File(path, status.st_size, status.st_mtime_ns, held)
+    return Inputs(attrs.evolve(file.sheet(), reread=file.reread))
+
+
+@attrs.frozen
+class _File:
+    """A file that can be read again, for the spelling of numbers that turn out to be labels."""
+
+    path: Path
+    size: int
+    modified: int
+    held: tuple[bytes, ...] | None
+    """The content, if it is small."""
+
+    def sheet(self, as_text: Collection[str] = ()) -> Sheet:
+        return _without_guards(_sheet_of(self._blocks(), self.size, self.path, as_text))
+
+    def reread(self, names: Collection[str], whole: bool) -> Sheet | None:
+        if whole and self.held is not None:
+            return None  # in a small file, numbers with leading zeros are text already
+        try:
+            if self.held is None and self.path.stat().st_mtime_ns != self.modified:
+                raise InputError("it has changed since it was read. Read it again.", str(self.path))
+            if whole and not any(map(_has_leading_zeros, self._blocks())):
+                return None
+            with started():  # its warnings have been given
+                return self.sheet(names)
+        except OSError as error:
+            raise InputError(f"cannot read it again: {error.strerror}.", str(self.path)) from None
+
+    def _blocks(self) -> Iterator[bytes]:
+        return text.blocks(self.path, BLOCK_BYTES) if self.held is None else iter(self.held)
+
+
+def _has_leading_zeros(block: bytes) -> bool:
+    """Whether a 0 stands before a digit, and after neither a digit nor a point."""
+    characters = np.frombuffer(b" " + block, np.uint8)
+    digit = characters - np.uint8(ord("0")) < 10
+    opens = ~digit[:-2] & (characters[:-2] != ord("."))
+    return bool((opens & (characters[1:-1] == ord("0")) & digit[2:]).any())
+
+
+def _without_guards(sheet: Sheet) -> Sheet:
     coded = {i: Coded(_unguarded(labels), codes) for i, (labels, codes) in sheet.coded.items()}
     names, order = tuple(_unguarded(sheet.names)), _unguarded(sheet.order)
-    return Inputs(attrs.evolve(sheet, names=names, order=order, coded=coded))
+    return attrs.evolve(sheet, names=names, order=order, coded=coded)
 
 
 def _unguarded(labels: Sequence[Any]) -> list[Any]:
@@ -54,14 +98,16 @@ def _unguarded(labels: Sequence[Any]) -> list[Any]:
     return [x[1:] if isinstance(x, str) and _GUARDED.match(x) else x for x in labels]
 
 
-def sheet_of(
-    blocks: Iterator[bytes], size: int, path: Path, separator: str = "", decimal: str = ""
-) -> Sheet:
+def _sheet_of(blocks: Iterator[bytes], size: int, path: Path, as_text: Collection[str]) -> Sheet:
     """The table in some blocks of whole lines, of about `size` bytes in all."""
     source, blocks = str(path), _closing_quotes(blocks)
     first = next(blocks, b"")
     cut = max(_after_lines(first, 8), first.find(b"\n", 1 << 16) + 1 or len(first))
-    layout = layout_of(text.decoded(first[:cut], path), source, separator, decimal)
+    layout = layout_of(text.decoded(first[:cut], path), source)
+    if as_text:
+        names = _unguarded(column_names(layout))
+        texts = {i for i, name in enumerate(names) if name in as_text}
+        layout = layout._replace(worded=layout.worded | texts, digits=layout.digits - texts)
     if len(layout.names) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} columns. Save fewer.", source)
     numeric = (i for i in range(len(layout.names)) if i not in layout.worded)
@@ -72,10 +118,12 @@ def sheet_of(
     if len(layout.names) > _WIDE:  # each column of each block has a cost
         body = _in_fours(body)
     parsed = _parsed_ahead(body, layout) if size > SMALL_BYTES else ((b, None) for b in body)
+    empty: list[int] = []
     for block, columns in parsed:
         if columns is None:
             chunk = text.decoded(block, path)
             columns, lines = _split(chunk, layout, line, source)
+            empty += _empty_rows(chunk, layout, line, lines)
             line += chunk.count("\n")
         else:
             rows = len(columns[0].codes if isinstance(columns[0], Coded) else columns[0])
@@ -87,7 +135,18 @@ def sheet_of(
             current().report("Reading", done, size)
             if current().expired():
                 raise InputError("the run was stopped before this file was read.", source)
-    return _assembled(buffer, layout, source)
+    return attrs.evolve(assembled(buffer, layout, source), empty_lines=tuple(empty))
+
+
+def _empty_rows(chunk: str, layout: Layout, first: int, filled: Ints) -> list[int]:
+    """The lines that hold cells, all of them empty. In one column, a blank line is such a cell."""
+    if chunk.count("\n") + (not chunk.endswith("\n")) == len(filled):
+        return []
+    mark = layout.separator.strip(" ") if len(layout.names) > 1 else ""
+    if not mark and len(layout.names) > 1:
+        return []
+    lines = enumerate(chunk.rstrip("\n").split("\n"), first)
+    return [number for number, line in lines if mark in line and not line.strip(f'{mark} "')]
 
 
 def _closing_quotes(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -147,6 +206,8 @@ def _split(lines: str, layout: Layout, first: int, source: str) -> tuple[list[Co
 def _numbers(cells: Sequence[str], decimal: str) -> Column:
     """Plain numbers as such. Anything else stays text until the column is typed."""
     joined = "\0".join([cell for cell in cells if cell != "."])
+    if _LEADING_ZERO.search(f"\0{joined}"):
+        return Coded.of_cells(cells)
     if not any(mark in joined for mark in "_,.".replace(decimal or " ", "")):
         try:
             return np.array(
@@ -262,12 +323,10 @@ def _irregular_text(texts: dict[int, Coded], layout: Layout) -> bool:
     return i < len(header) and header[i] in texts[i].labels
 
 
-def _assembled(buffer: ColumnBuffer, layout: Layout, source: str) -> Sheet:
-    names = {
-        i: name or (f"column {i + 1}" if i else "")
-        for i, name in enumerate(layout.names)
-        if name or not buffer.is_blank(i)
-    }
+def assembled(buffer: ColumnBuffer, layout: Layout, source: str) -> Sheet:
+    """The columns that have a name or a value."""
+    named = enumerate(column_names(layout))
+    names = {i: name for i, name in named if layout.names[i] or not buffer.is_blank(i)}
     roles = index_role(names.values())
     sheet = attrs.evolve(buffer.sheet(names), roles=roles, source=source, decimal=layout.decimal)
     _refuse_totals(sheet)

@@ -44,7 +44,7 @@ class Layout(NamedTuple):
     """Whether each row is one cell longer than the last, as in half a matrix."""
 
 
-def layout_of(text: str, source: str, separator: str = "", decimal: str = "") -> Layout:
+def layout_of(text: str, source: str, separator: str = "") -> Layout:
     """The header is the first full row; titles above it and units below it are skipped."""
     separator = separator or separator_of(text)
     rows = [Row(line, [*map(tidy, cells)]) for line, cells in first_rows(text, separator)]
@@ -75,8 +75,8 @@ def layout_of(text: str, source: str, separator: str = "", decimal: str = "") ->
         current().warn(f"Skipped {_span(rows[top + 1 : start])} of {source}, as units or labels.")
     cells = [cell for cells in body for cell in cells[:SAMPLE_COLUMNS]]
     commas = any("," in cell and is_number(cell) for cell in cells)
-    decimal = decimal or ("." if not commas and separator != ";" else decimal_mark(cells))
-    plain = re.compile(rf"[-+]?(\d+[{decimal} ]?\d*|[{decimal} ]\d+)([eE][-+]?\d+)?")
+    decimal = "." if not commas and separator != ";" else decimal_mark(cells)
+    plain = re.compile(rf"[-+]?(?!0\d)(\d+[{decimal} ]?\d*|[{decimal} ]\d+)([eE][-+]?\d+)?")
     worded = {
         i for cells in body for i, x in enumerate(cells) if not (x in MISSING or plain.fullmatch(x))
     }
@@ -98,6 +98,11 @@ def layout_of(text: str, source: str, separator: str = "", decimal: str = "") ->
         marks,
         triangular,
     )
+
+
+def column_names(layout: Layout) -> list[str]:
+    """Only the first column can do without a name, as an index."""
+    return [name or (f"column {i + 1}" if i else "") for i, name in enumerate(layout.names)]
 
 
 def _span(rows: Sequence[Row]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 import polars as pl
 
-from tetradic.data.sheet import Sheet
+from tetradic.data.sheet import Coded, Sheet
 from tetradic.errors import InputError
 from tetradic.inputs import Inputs
 from tetradic.io.frames import of_frame
@@ -21,12 +21,34 @@ def read(path: Path) -> Inputs:
         if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > MOST_CELLS:
             raise InputError(f"it has more than {MOST_CELLS:,} cells. Save fewer.", str(path))
         with path.open("rb") as file:
-            pandas = pl.read_parquet_metadata(file).get("pandas", "{}")
+            notes = pl.read_parquet_metadata(file)
         sheet = of_frame(scan.collect(), str(path))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not readable as Parquet ({reason}).", str(path)) from None
-    return Inputs(_with_categories(sheet, _categoricals(pandas), path))
+    sheet = _with_categories(sheet, _categoricals(notes.get("pandas", "{}")), path)
+    return Inputs(_as_saved(sheet, notes["tetradic"]) if "tetradic" in notes else sheet)
+
+
+def _as_saved(sheet: Sheet, notes: str) -> Sheet:
+    """With the types and levels that this program saved, where the cells still agree with them."""
+    try:
+        types = {k: (kind, [*(x or ())]) for k, (kind, x) in json.loads(notes)["types"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError("its notes on types are damaged. Save it again.", sheet.source) from None
+    roles, columns = dict(sheet.roles), {name: sheet.column(name) for name in sheet.names}
+    for name, column in columns.items():
+        kind, levels = types.get(name, ("", []))
+        if kind == "continuous" and not isinstance(column, Coded):
+            roles[name] = kind
+        elif kind in ("discrete", "ordinal"):
+            coded = column if isinstance(column, Coded) else Coded.of_numbers(column)
+            meant = [*map({str(level): level for level in levels}.get, map(str, coded.labels))]
+            if None not in meant:
+                roles[name], columns[name] = kind, coded.relabelled(meant, levels)
+    if not any(isinstance(column, Coded) for column in columns.values()):
+        return attrs.evolve(sheet, roles=roles)
+    return Sheet.of_columns(sheet.names, [*columns.values()], roles=roles, source=sheet.source)
 
 
 def _categoricals(metadata: str) -> dict[str, bool]:

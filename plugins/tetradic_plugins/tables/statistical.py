@@ -1,4 +1,4 @@
-"""SPSS, Stata and SAS files. A variable whose every value has a label is a category."""
+"""SPSS, Stata and SAS files. A variable that is nominal, or wholly labelled, is a category."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from tetradic.data.sheet import Coded, Column, Role, Sheet
+from tetradic.data.table import Level
 from tetradic.errors import InputError
 from tetradic.inputs import Inputs
 from tetradic.io.frames import of_frame
@@ -41,20 +42,29 @@ def read(path: Path) -> Inputs:
     sheet = of_frame(frame, str(path))
     columns = {name: sheet.column(name) for name in sheet.names}
     roles: dict[str, Role] = dict(sheet.roles)
-    for name, labels in about.variable_value_labels.items():
-        if name in sheet.places and (coded := _labelled(columns[name], labels)):
-            columns[name] = coded
-            roles[name] = "ordinal" if about.variable_measure.get(name) == "ordinal" else "discrete"
-    for name, measure in about.variable_measure.items():
-        if measure == "ordinal" and name in sheet.places:
+    meanings = {
+        name: {code: text for code, text in labels.items() if not isinstance(code, str)}
+        for name, labels in about.variable_value_labels.items()
+        if name in sheet.places
+    }
+    for name in sheet.places:
+        measure = about.variable_measure.get(name)
+        if measure == "ordinal":
             roles[name] = "ordinal"
-    return Inputs(Sheet.of_columns(sheet.names, [*columns.values()], roles=roles, source=str(path)))
+        elif coded := _categories(columns[name], meanings.get(name, {}), measure == "nominal"):
+            columns[name], roles[name] = coded, "discrete"
+    fields = {"roles": roles, "source": str(path), "value_labels": meanings}
+    return Inputs(Sheet.of_columns(sheet.names, [*columns.values()], **fields))
 
 
-def _labelled(column: Column, labels: dict[Any, str]) -> Coded | None:
+def _categories(column: Column, labels: dict[float, str], nominal: bool) -> Coded | None:
     """The levels stay numbers, so that codes mean what they do in the same table saved as text."""
+    if not (labels or nominal):
+        return None
     coded = Coded.of_numbers(np.asarray(column))
-    return coded if coded.labels and all(level in labels for level in coded.labels) else None
+    # SPSS calls new variables nominal unasked, so that alone does not make fractions codes.
+    codes = all(x in labels or (nominal and isinstance(x, int)) for x in coded.labels)
+    return coded if coded.labels and codes else None
 
 
 MOST_CELLS = 10**8
@@ -67,8 +77,13 @@ def write_file(content: Inputs, file: BinaryIO, flavour: str, keywords: dict[str
         raise InputError("this format needs an extra: pip install 'tetradic[stats]'.") from None
     if rows_in(content) * len(getattr(content.data, "names", ())) > MOST_CELLS:
         raise InputError(f"this format is limited to {MOST_CELLS} cells. Save as .parquet.")
-    frame = pl.concat(frames_of(content, typeless=True))
+    types: dict[str, Any] = {}
+    frame = pl.concat(frames_of(content, True, types if flavour == "sav" else None))
+    if odd := [name for name in frame.columns if name.startswith(("^", "*"))]:
+        raise InputError(f"this format cannot hold the name '{odd[0]}'. Save as .parquet.")
     frame = frame.cast({pl.Int64: pl.Float64}).cast({pl.selectors.enum(): pl.String})
+    if types:
+        keywords = keywords | {"variable_measure": {k: _measure(k, *types[k]) for k in types}}
     with TemporaryDirectory() as folder:
         path = Path(folder, "table")
         try:
@@ -84,3 +99,11 @@ def write_file(content: Inputs, file: BinaryIO, flavour: str, keywords: dict[str
             raise InputError(f"this format cannot hold the name '{changed[0]}'. Save as .parquet.")
         with path.open("rb") as written:
             shutil.copyfileobj(written, file)
+
+
+def _measure(name: str, kind: str, levels: tuple[Level, ...] | None) -> str:
+    """SPSS's word for a type. Its ordinal variables are in the order of their numbers."""
+    numbers = [level for level in levels or () if type(level) is int]
+    if kind == "ordinal" and tuple(sorted(numbers)) != levels:
+        raise InputError(f"this format cannot hold the order of '{name}'. Save as .parquet.")
+    return {"continuous": "scale", "discrete": "nominal"}.get(kind, kind)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 from threading import Event
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
 
 from tetradic.data.cells import number_in
 from tetradic.errors import InputError
-from tetradic.inputs import Inputs
+from tetradic.inputs import FORMAT_VERSION, Inputs
 from tetradic.io.tabular import frames_of
 from tetradic.models.simulation.sampling import Sample
+from tetradic.results import plain
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,22 +40,28 @@ def worksheet_rows(content: Inputs) -> Iterator[Sequence[str | float | None]]:
     for number, frame in enumerate(frames_of(content, typeless=True)):
         if frame.width > MOST_SHEET_COLUMNS:
             raise InputError(f"a worksheet holds {MOST_SHEET_COLUMNS} columns. Save as .csv.")
-        if any(column.is_infinite().any() for column in frame if column.dtype.is_float()):
+        if any(np.isinf(column.to_numpy()).any() for column in frame if column.dtype.is_float()):
             raise InputError("a worksheet cannot hold an infinite number. Save as .csv.")
         if not number:
             yield frame.columns
-        yield from frame.iter_rows()
+        for cells in frame.iter_rows():
+            # Reading skips an empty row, and one that holds only a comment.
+            lone = cells[0] is None or str(cells[0]).startswith("//")
+            skipped = lone and cells.count(None) == len(cells) - (cells[0] is not None)
+            yield ["NA" if cell is None else cell for cell in cells] if skipped else cells
 
 
-def streamed(content: Inputs, sink: Callable[[pl.LazyFrame], object]) -> None:
-    """Give `sink` all the frames as one, which is produced as the sink consumes it."""
+def write_parquet(content: Inputs, file: BinaryIO) -> None:
+    """The frames are produced as Polars consumes them. The file's notes keep the columns' types."""
     from concurrent.futures import ThreadPoolExecutor
 
     from polars.exceptions import ComputeError
     from polars.io.plugins import register_io_source
 
-    frames, failures, abandoned = frames_of(content), [], Event()
+    types: dict[str, Any] = {}
+    frames, failures, abandoned = frames_of(content, types=types), [], Event()
     first = next(frames)
+    notes = {"tetradic": json.dumps({"format_version": FORMAT_VERSION, "types": plain(types)})}
 
     def source(*_: object) -> Iterator[pl.DataFrame]:
         try:
@@ -62,7 +72,8 @@ def streamed(content: Inputs, sink: Callable[[pl.LazyFrame], object]) -> None:
     try:
         with ThreadPoolExecutor(1) as pool:  # leaves this thread free to receive signals
             try:
-                pool.submit(sink, register_io_source(source, schema=first.schema)).result()
+                frame = register_io_source(source, schema=first.schema)
+                pool.submit(lambda: frame.sink_parquet(file, metadata=notes)).result()
             finally:
                 abandoned.set()
     except ComputeError as error:  # Polars wraps a full disk too
@@ -81,11 +92,12 @@ def write_delimited(content: Inputs, file: BinaryIO, separator: str) -> None:
         if not number:
             names = (_field(name, separator) for name in frame.columns)
             file.write(f"{separator.join(names)}\n".encode())
-        columns = [
-            column if column.dtype.is_numeric() else _fields(column, separator) for column in frame
-        ]
-        gap = "NA" if len(columns) == 1 else ""  # an empty line would be skipped
-        pl.DataFrame(columns).write_csv(
+        frame.columns = list(map(str, range(frame.width)))  # Polars takes ^a$ for a pattern
+        frame = pl.DataFrame([c if c.dtype.is_numeric() else _fields(c, separator) for c in frame])
+        nulls = pl.all_horizontal(pl.all().is_null()).any()
+        empty = min(frame.null_count().row(0)) and frame.select(nulls).item()
+        gap = "NA" if empty else ""  # an empty row would be skipped
+        frame.write_csv(
             file, include_header=False, separator=separator, quote_style="never", null_value=gap
         )
 

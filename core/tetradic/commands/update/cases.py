@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -14,7 +15,9 @@ from tetradic.data.distinct import group_numbers
 from tetradic.data.lagging import earlier_rows, shifted
 from tetradic.data.preparation import typed
 from tetradic.data.read_options import ReadOptions
+from tetradic.data.row_keys import input_rows, key_columns, with_empty_rows, with_keys
 from tetradic.data.series import Series
+from tetradic.data.sheet import Sheet
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.lags import lagged_name
@@ -31,7 +34,11 @@ def predictions(
 ) -> Predictions:
     if query.joint:
         raise InputError("--joint is for one query, not a table of cases. Leave one out.")
-    table = _cases(model, raw, reading, series)
+    sheet = raw if isinstance(raw, Sheet) else None
+    keys = {} if sheet is None else key_columns(sheet, _known(model) | {reading.weights}, series)
+    table = _cases(model, raw, reading, series, keys)
+    rows = np.arange(table.rows) if sheet is None else input_rows(sheet)
+    table = with_empty_rows(table, rows)
     fixed = query.evidence | query.do
     targets = query.targets or [v for v in query.shown if v not in table.names and v not in fixed]
     if not targets:
@@ -44,16 +51,27 @@ def predictions(
         )
     model = model.intervened(query.do) if query.do else model
     if isinstance(model, LinearModel):
-        return _predict(model, table, given, query.evidence, targets)
-    return _classify(model, table, given, fixed, targets)
+        found = _predict(model, table, given, query.evidence, targets)
+    else:
+        found = _classify(model, table, given, fixed, targets)
+    figures = cast(Table, found.product.data)
+    return attrs.evolve(found, table=with_keys(figures, keys, rows))
+
+
+def _known(model: BayesNetwork | LinearModel) -> set[str | None]:
+    return {*model.names, *(model.categories if isinstance(model, LinearModel) else ())}
 
 
 def _cases(
-    model: BayesNetwork | LinearModel, raw: Any, reading: ReadOptions, series: Series
+    model: BayesNetwork | LinearModel,
+    raw: Any,
+    reading: ReadOptions,
+    series: Series,
+    keys: Collection[str],
 ) -> Table:
     """The columns that the model knows, and for a dynamic one the rows before each."""
     coded = model.categories if isinstance(model, LinearModel) else {}
-    known = {*model.names, *coded}
+    known = _known(model)
     folded = {name.casefold(): name for name in model.names if name not in raw.names}
     others = [
         name
@@ -68,14 +86,15 @@ def _cases(
     names = [name for name in raw.names if name in known]
     if not names:
         raise InputError(f"the table has none of the model's variables: {listed(model.names)}.")
-    if others:
-        current().warn(f"Not used, since the model lacks them: {listed(others)}.")
+    if unused := [name for name in others if name not in keys]:
+        current().warn(f"Not used, since the model lacks them: {listed(unused)}.")
     if isinstance(model, LinearModel):
         numeric = [name for name in names if name not in coded]
-        table = typed(raw, attrs.evolve(reading, continuous=numeric), names)
+        table = typed(raw, attrs.evolve(reading, continuous=numeric), names, every_row=True)
         table = numbered(model, table) if coded else table
     else:
-        table = typed(raw, reading, names, discrete=names)
+        # The model's own categories settle what each value is.
+        table = typed(raw, reading, names, names, questions=False, every_row=True)
     if not table.rows:
         raise InputError("the table has no cases.")
     if (lags := model.graph.lags.depth) and not any(lagged_name(v, 1) in names for v in names):
@@ -190,6 +209,5 @@ def _predict(
 def _average(table: Table, values: Floats) -> float:
     """Over the cases in which the value is not NaN."""
     rows = ~np.isnan(values)
-    return float(
-        np.average(values[rows], weights=None if table.weights is None else table.weights[rows])
-    )
+    weights = np.ones(rows.sum()) if table.weights is None else table.weights[rows]
+    return float(np.average(values[rows], weights=weights)) if weights.any() else np.nan

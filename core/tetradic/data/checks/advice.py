@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tetradic.data.checks.missing_codes import missing_codes
 from tetradic.data.checks.remarks import Remark
 from tetradic.data.table import Table
 from tetradic.errors import listed
@@ -46,9 +45,7 @@ def _skew(table: Table) -> Iterator[Remark]:
     # Some rows pick out the suspects, and all of them decide.
     suspects = np.flatnonzero(_skewness(table.numbers[::step], weights[::step]) > STRONG_SKEW / 3)
     strong = [v for v in suspects if _skewness(table.numbers[:, [v]], weights) > STRONG_SKEW]
-    skewed = [table.names[v] for v in np.flatnonzero(~table.is_discrete)[strong]]
-    coded = missing_codes(table.select(skewed)) if skewed else {}  # these have their own advice
-    if names := tuple(name for name in skewed if name not in coded):
+    if names := tuple(table.names[v] for v in np.flatnonzero(~table.is_discrete)[strong]):
         message = (
             f"Strongly skewed: {listed(names)}. Tests that assume normal data may mislead. "
             "Use --test rank, or take logarithms."

@@ -1,6 +1,6 @@
 """Finds exact collinearity: duplicate columns, recodings and linear combinations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,12 +51,15 @@ def exceeds(correlation: Floats, floor: float | Floats) -> bool:
         return False
 
 
-def in_table(table: Table) -> list[Relation]:
-    """Relations whose columns, once dropped, leave none. No column may be constant."""
+def in_table(table: Table, nominal: Collection[str] = ()) -> list[Relation]:
+    """Relations whose columns, once dropped, leave none. No column may be constant.
+
+    The codes of the `nominal` variables are mere labels, and have no sums.
+    """
     if table.kind == "continuous" and table.complete:
         return in_moments(table.names, *table.moments, table.rows, table.numbers)
     recodings = list(_recodings(table))
-    suspects = _suspects(table) - {relation.name for relation in recodings}
+    suspects = _suspects(table).difference((r.name for r in recodings), nominal)
     if len(suspects) < 2:
         return recodings
     table = table.select(list(_comparable(table, suspects)))

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from tetradic.data.cells import MISSING, number_in
+from tetradic.data.labels import change_as_numbers
 from tetradic.data.sheet import Coded, Column, Role, Sheet, whole
 from tetradic.data.table import Level, Table
 from tetradic.data.type_inference import counts_in
@@ -60,6 +61,21 @@ def _level(word: str) -> Level:
     return word if (value := number_in(word)) is None else whole(value)
 
 
+def _levels(
+    words: Sequence[str], declared: Sequence[Level] | None = None, role: Role | None = None
+) -> list[Level]:
+    """Numbers among categories stay text if one of them would change, as 01 and 1.10 would."""
+    levels = [_level(word) for word in words]
+    if declared is not None:
+        known = set(declared)
+        return [str(word) if word in known else x for word, x in zip(words, levels, strict=True)]
+    numbers = {word: x for word, x in zip(words, levels, strict=True) if type(x) in (int, float)}
+    coded = Coded(list(numbers), np.arange(len(numbers)))
+    if role == "continuous" or not change_as_numbers(coded, np.array([*numbers.values()], float)):
+        return levels
+    return [str(word) if word in numbers else x for word, x in zip(words, levels, strict=True)]
+
+
 def _declarations(
     lines: Sequence[Line], names: Sequence[str]
 ) -> dict[str, tuple[Role, list[Level] | None]]:
@@ -75,7 +91,7 @@ def _declarations(
         if name not in known:
             raise unknown("variable", name, names, where)
         bare = ["" if isinstance(word, Quoted) else word.lower() for word in rest]
-        levels = [_level(word) for word, text in zip(rest, bare, strict=True) if text != "<"]
+        levels = _levels([word for word, text in zip(rest, bare, strict=True) if text != "<"])
         if len(set(levels)) < len(levels):
             raise InputError(f"'{name}' has the same category twice. Remove one.", where)
         if bare == ["continuous"]:
@@ -98,9 +114,10 @@ def _column(
         return Coded.of_cells(cells)
     # A quoted "NA" is a category, and a bare one a gap.
     keyed = Coded.of_cells([(cell,) if isinstance(cell, Quoted) else cell for cell in cells])
+    words = [key for key in keyed.labels if isinstance(key, str) and key not in MISSING]
+    meant = dict(zip(words, _levels(words, levels, role), strict=True))
     labels = [
-        str(key[0]) if isinstance(key, tuple) else None if key in MISSING else _level(str(key))
-        for key in keyed.labels
+        str(key[0]) if isinstance(key, tuple) else meant.get(str(key)) for key in keyed.labels
     ]
     allowed = set(levels or ())
     for code, label in enumerate(labels):
