@@ -93,6 +93,7 @@ def build(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -123,6 +124,10 @@ def build(
     edge_cost: float | None = None,
     penalty: float | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> BuildResult:
     """Find the causal structures that fit the data and the knowledge."""
@@ -137,6 +142,10 @@ def cequiv(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> CequivResult:
     """Tell whether two directed graphs, cycles allowed, imply the same independencies."""
@@ -153,6 +162,7 @@ def check(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -167,6 +177,10 @@ def check(
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
     cases_per_df: float = 5.0,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> CheckResult:
     """Show the type of each variable, and any problem with the data and its remedy."""
@@ -185,6 +199,7 @@ def cluster(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -205,6 +220,10 @@ def cluster(
     weight: float = 5.0,
     unscreened: bool = False,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> MeasurementResult:
     """Find latent variables and the items that measure each."""
@@ -220,6 +239,10 @@ def compare(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Comparison:
     """Score a found graph against the true one. Give the found graph, then the true one."""
@@ -230,6 +253,8 @@ def describe(
     y: str | None = None,
     directed: bool = True,
     most_paths: int = 100,
+    time_limit: float | None = None,
+    jobs: int | None = None,
     data: DataSource | None = None,
     graph: GraphSource | None = None,
     knowledge: KnowledgeSource | None = None,
@@ -238,6 +263,10 @@ def describe(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Description:
     """List each variable's parents, children and degree, or one's relatives and paths."""
@@ -259,6 +288,10 @@ def dsep(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> DsepResult:
     """Tell whether a graph separates two sets of variables, or show a path that connects them."""
@@ -280,6 +313,10 @@ def dsep(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Independencies:
     """Tell whether a graph separates two sets of variables, or show a path that connects them."""
@@ -312,6 +349,7 @@ def effect(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -340,6 +378,10 @@ def effect(
     prior_cases: float = 1.0,
     edge_cost: float | None = None,
     penalty: float | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> EffectResult:
     """Identify and estimate the effect of setting one variable on another."""
@@ -360,6 +402,10 @@ def equivalent(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> EquivalentResult:
     """Give a DAG's pattern (CPDAG) and count its DAGs, or with latents its POIPG (PAG)."""
@@ -376,6 +422,7 @@ def estimate(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -396,6 +443,10 @@ def estimate(
     interval: float = 0.95,
     dirichlet: float = 0.0,
     em_steps: int = 1000,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> EstimateResult:
     """Fit a graph or a model to data: a linear model, or a Bayes network to discrete data."""
@@ -412,6 +463,7 @@ def export(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -430,6 +482,10 @@ def export(
     legend: bool = True,
     plot: bool = True,
     dpi: int = 200,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> ExportResult:
     """Write a graph, a model or data as a picture, or as input for another program."""
@@ -457,6 +513,10 @@ def makemodel(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> ModelResult:
     """Make a linear model or a Bayes network from a DAG, or from a random one."""
@@ -479,6 +539,7 @@ def mimbuild(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -503,6 +564,10 @@ def mimbuild(
     edge_cost: float | None = None,
     penalty: float | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> MimbuildResult:
     """Find the causal pattern among latent variables."""
@@ -523,6 +588,10 @@ def monte(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> MonteResult:
     """Draw data from a linear model or a Bayes network. Latents are left out."""
@@ -548,6 +617,7 @@ def purify(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -560,6 +630,10 @@ def purify(
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> MeasurementResult:
     """Drop indicators from a measurement model until each measures one latent and nothing else."""
@@ -579,6 +653,7 @@ def regress(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -590,6 +665,10 @@ def regress(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> RegressResult:
     """Regress one variable on others, from raw data or covariances."""
@@ -645,6 +724,10 @@ def reliability(
     edge_cost: float | None = None,
     penalty: float | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Reliability:
     """Tabulate a search's errors on repeated samples, for each sample size and setting."""
@@ -677,6 +760,7 @@ def report(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     unit: str | None = None,
     time: str | None = None,
@@ -706,6 +790,10 @@ def report(
     edge_cost: float | None = None,
     penalty: float | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Report:
     """Analyse data from check to effects, and write it all up as one HTML page."""
@@ -725,6 +813,7 @@ def respecify(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -745,6 +834,10 @@ def respecify(
     weight: float = 5.0,
     unscreened: bool = False,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> RespecifyResult:
     """Find the edges and correlated errors that would most improve a linear model."""
@@ -762,6 +855,7 @@ def tetrads(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -774,6 +868,10 @@ def tetrads(
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
     distribution_free: bool = False,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> TetradsResult:
     """List the tetrad differences that a graph entails and those that vanish in the data."""
@@ -795,6 +893,7 @@ def update(
     n: int | None = None,
     weights: str | None = None,
     missing: str | Iterable[str] = ...,
+    not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -808,6 +907,10 @@ def update(
     registry: Registry | None = None,
     progress: ProgressCallback | None = None,
     cancel: Cancel | None = None,
+    coding: Literal[
+        "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
+    ]
+    | None = None,
     **plugin_options: object,
 ) -> Posteriors | Predictions:
     """Find posteriors in a Bayes network or a linear model, given evidence and interventions."""
