@@ -31,20 +31,20 @@ def test_intervals_cover_at_their_rate(name, sample):
     assert 0.91 <= coverage.coverage(name, sample, runs=250, seed=0) <= 0.985
 
 
-def test_a_linear_interval_is_that_of_least_squares():
+def test_the_interval_from_a_covariance_is_that_of_least_squares():
     data, _ = linear_sample(graph_of("x>y"), 20, np.random.default_rng(0))
     line = stats.linregress(data["x"], data["y"])
+    matrix = tetradic.Covariance(("x", "y"), np.cov(data["x"], data["y"]), 20)
     (found,) = tetradic.effect(
-        data, Graph((), ["xy"]), cause="x", outcome="y", confidence=0.9
+        matrix, Graph((), ["xy"]), cause="x", outcome="y", confidence=0.9
     ).effects
     assert (found.low, found.high) == pytest.approx(
         stats.t.interval(0.9, 18, line.slope, line.stderr)
     )
 
 
-def test_with_no_graph_it_searches_and_says_what_the_interval_leaves_out():
+def test_with_no_graph_it_searches_and_the_bootstrap_widens_the_interval():
     done = run("effect", EXAMPLES / "build.dat", "--cause", "x2", "--outcome", "x4")
-    assert "leaves out the search's uncertainty" in done.stderr
     assert "2 different effects" in done.stdout
     flags = "--cause", "x4", "--outcome", "x6"
     (plain,) = run_json("effect", EXAMPLES / "build.dat", *flags)["effects"]

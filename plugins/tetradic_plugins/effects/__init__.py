@@ -7,29 +7,57 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from tetradic import EffectEstimator, hookimpl
+from tetradic import EffectEstimator, hookimpl, option
 from tetradic.interfaces import TABLES, Plugin
 
 if TYPE_CHECKING:
     from tetradic import Covariance, EffectQuestion, EffectSize, Table
     from tetradic.graph.identification.adjustment import AdjustmentSets
+    from tetradic_plugins.effects.analysis import Method
+
+
+_ON_ROWS = ("units", "time", "missing", "ratios", "treated")
 
 
 @attrs.frozen
 class Linear(EffectEstimator):
-    """Least squares, with categories as indicators. It assumes additive, linear relations."""
+    """Least squares with robust errors. It assumes additive, linear relations."""
 
     accepts = TABLES | {"covariance"}
-    needs = ("complete",)
-    handles = ("formulas",)
-    priority = 1
+    handles = (*_ON_ROWS, "formulas", "curves", "mediators", "instruments")
 
     def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
-        from tetradic_plugins.effects.linear import by_formula, by_regression
+        from tetradic_plugins.effects.linear import by_moments, needs_moments
 
-        if question.formula is None:
-            return by_regression(data, question)
-        return by_formula(data, question, question.formula)
+        if needs_moments(data, question):
+            return by_moments(data, question)
+        return _analyse(data, question, "linear")
+
+
+@attrs.frozen
+class DoublyRobust(EffectEstimator):
+    """Cross-fitted models of both the cause and the outcome, of which one must be right."""
+
+    handles = (*_ON_ROWS, "curves", "mediators")
+
+    regressor: object = option(None, "A scikit-learn regressor, for continuous variables.")
+    classifier: object = option(None, "A scikit-learn classifier, for discrete variables.")
+
+    def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+        return _analyse(data, question, "doubly-robust", self.regressor, self.classifier)
+
+
+@attrs.frozen
+class Ipw(EffectEstimator):
+    """Inverse-probability weighting, with cross-fitted propensities, for a discrete cause."""
+
+    accepts = ("discrete", "mixed")
+    handles = _ON_ROWS
+
+    classifier: object = option(None, "A scikit-learn classifier, for discrete variables.")
+
+    def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+        return _analyse(data, question, "ipw", None, self.classifier)
 
 
 @attrs.frozen
@@ -38,8 +66,7 @@ class Standardisation(EffectEstimator):
 
     accepts = ("discrete",)
     needs = ("complete",)
-    handles = ("formulas",)
-    priority = 2
+    handles = ("formulas", "ratios", "treated")
 
     def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
         from tetradic import Table
@@ -62,6 +89,40 @@ class Standardisation(EffectEstimator):
         return min([sets.optimal, *sets.minimal[:10]], key=unmatched)
 
 
+@attrs.frozen
+class Auto(EffectEstimator):
+    """Doubly robust, unless the data bear out a plain regression or are too few for more."""
+
+    accepts = Linear.accepts
+    handles = Linear.handles
+    priority = 2
+
+    def estimate(self, data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+        from tetradic_plugins.effects.linear import by_moments, needs_moments
+        from tetradic_plugins.effects.standardisation import tabulated
+
+        if (table := tabulated(data, question)) is not None:
+            return Standardisation().estimate(table, question)
+        if needs_moments(data, question):
+            return by_moments(data, question)
+        return _analyse(data, question, "auto")
+
+    def adjustment_set(
+        self, data: Table | Covariance, question: EffectQuestion, sets: AdjustmentSets
+    ) -> tuple[str, ...]:
+        return Standardisation().adjustment_set(data, question, sets)
+
+
+def _analyse(
+    data: Table | Covariance, question: EffectQuestion, method: Method, *learners: object
+) -> EffectSize:
+    from tetradic import Table
+    from tetradic_plugins.effects.analysis import analyse
+
+    assert isinstance(data, Table)
+    return analyse(data, question, method, *learners)
+
+
 @hookimpl
 def tetradic_plugins() -> list[type[Plugin]]:
-    return [Linear, Standardisation]
+    return [Auto, DoublyRobust, Ipw, Linear, Standardisation]

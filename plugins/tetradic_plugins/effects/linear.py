@@ -1,31 +1,77 @@
-"""Effects under linear relations: by regression, or from a formula's normal densities."""
+"""Effects under linear relations, from covariances: by regression, or by a formula."""
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from tetradic import EffectQuestion, EffectSize
 from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.encoding import dummy_coded
-from tetradic.data.table import Table
+from tetradic.data.table import Table, complete_rows
 from tetradic.errors import InputError, listed
 from tetradic.graph.identification.formula import Formula
+from tetradic.graph.identification.sensitivity import robustness_values
 from tetradic.running import current
 from tetradic.sem.regression import least_squares
 from tetradic_plugins.effects.factors import Normals, batches
 
+MOST_CASES = 20_000_000
+"""Counts are expanded to a row for each case, up to so many."""
 
-def by_regression(data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+
+def needs_moments(data: Table | Covariance, question: EffectQuestion) -> bool:
+    """Whether the question must be answered from covariances, and not from rows."""
+    if not isinstance(data, Table) or question.formula is not None:
+        return True
+    return data.n > max(MOST_CASES, data.rows)
+
+
+def by_moments(data: Table | Covariance, question: EffectQuestion) -> EffectSize:
+    if {"ratios", "treated", "curves"}.intersection(question.demands):
+        raise InputError("a regression on covariances gives only a difference among all cases.")
+    if isinstance(data, Table):
+        data = complete_rows(data.select(question.variables))
+        if data.units or data.time:
+            current().warn("This interval takes the rows as independent, and they are not.")
+    if question.formula is not None:
+        size = by_formula(data, question, question.formula)
+    elif isinstance(data, Table) and question.demands:
+        raise InputError(f"this needs counts of at most {MOST_CASES:,} cases in all.")
+    elif question.instruments:
+        from tetradic_plugins.effects.instruments import from_covariance
+
+        return from_covariance(covariance_of(data), question)
+    else:
+        size = by_regression(_covariance(data, question), question)
+    return attrs.evolve(size, method="linear regression, which assumes additive, linear relations")
+
+
+def by_regression(covariance: Covariance, question: EffectQuestion) -> EffectSize:
     """The cause's coefficient in a regression on it and the adjustment set."""
     from scipy.special import stdtrit
 
-    covariance = _covariance(data, question)
-    cause, outcome, *others = covariance.names
-    fit = least_squares(covariance, outcome, [cause, *others])
-    estimate = float(fit.coefficients[0])
-    margin = float(stdtrit(fit.df, question.tails[1]) * fit.errors[0])
-    return EffectSize(estimate, estimate - margin, estimate + margin, linear=True)
+    def interval(estimate: float, error: float) -> dict[str, float]:
+        margin = float(stdtrit(fit.df, question.tails[1]) * error)
+        return {"estimate": estimate, "low": estimate - margin, "high": estimate + margin}
+
+    (cause, outcome, *others), mediators = covariance.names, question.mediators
+    before = [cause, *(name for name in others if name not in mediators)]
+    fit = least_squares(covariance, outcome, before)
+    total, error, mediation = float(fit.coefficients[0]), float(fit.errors[0]), None
+    if mediators:  # The indirect effect is a sum of products, with Sobel's standard error.
+        full, k = least_squares(covariance, outcome, [*mediators, *before]), len(mediators)
+        steps = np.array([least_squares(covariance, m, before).coefficients[0] for m in mediators])
+        first = error**2 * max(1 - full.residual_variance / fit.residual_variance, 0)
+        direct, second = float(full.coefficients[k]), steps @ full.covariance[:k, :k] @ steps
+        mediation = {
+            "direct": interval(direct, full.errors[k]),
+            "indirect": interval(total - direct, (first + second) ** 0.5),
+        }
+    _, low, high = interval(total, error).values()
+    sensitivity = robustness_values(total, low, high, error * fit.df**0.5)
+    return EffectSize(total, low, high, linear=True, mediation=mediation, sensitivity=sensitivity)
 
 
 def by_formula(data: Table | Covariance, question: EffectQuestion, formula: Formula) -> EffectSize:

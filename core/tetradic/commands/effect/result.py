@@ -1,4 +1,4 @@
-"""The result of Effect, and its text."""
+"""The result of Effect."""
 
 from __future__ import annotations
 
@@ -6,13 +6,10 @@ from typing import Any
 
 import attrs
 
-from tetradic.graph.identification.adjustment import MOST_MINIMAL_SETS, AdjustmentSets
+from tetradic.graph.identification.adjustment import AdjustmentSets
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
 from tetradic.results import Result
-from tetradic.results.text import columns, paragraphs
-
-_SETS_PRINTED = 10
 
 
 @attrs.frozen(kw_only=True)
@@ -32,11 +29,25 @@ class Effect:
     distribution: dict[str, dict[str, dict[str, float]]] | None = None
     linear: bool = False
     """Whether the estimate takes the relations to be linear."""
+    method: str = ""
+    population: str = "all"
+    """Whom it averages over: "all", "treated", or "overlap" where both compared values occur."""
+    supposed: bool = False
+    """Whether a found graph has no causal path, so that the estimate supposes an edge."""
+    levels: list[dict[str, Any]] | None = None
+    """For each value of the cause: the outcome's mean, and the effect against the baseline."""
+    subgroups: list[dict[str, Any]] | None = None
+    parts: list[dict[str, Any]] | None = None
+    """For several continuous causes: the effect of each, with the others held fixed."""
+    mediation: dict[str, dict[str, float]] | None = None
+    first_stage_f: float | None = None
+    overlap: dict[str, Any] | None = None
+    sensitivity: dict[str, float] | None = None
 
     @property
     def absent(self) -> bool:
         """Whether the graph itself makes the effect 0."""
-        return self.adjust is None and self.estimate == 0 and "|" not in self.formula
+        return self.adjust is None and self.estimate is not None and "|" not in self.formula
 
 
 @attrs.frozen
@@ -49,6 +60,15 @@ class Spread:
     unidentified: int
 
 
+def _sole(key: str) -> Any:
+    """A field that repeats the effect's, if there is just one effect."""
+
+    def value(result: EffectResult) -> Any:
+        return getattr(result.effects[0], key) if len(result.effects) == 1 else None
+
+    return attrs.field(init=False, default=attrs.Factory(value, takes_self=True))
+
+
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class EffectResult(Result):
     cause: str
@@ -56,6 +76,11 @@ class EffectResult(Result):
     identified: bool
     """Whether the graph allows exactly one effect."""
     effects: tuple[Effect, ...]
+    estimate: float | None = _sole("estimate")
+    low: float | None = _sole("low")
+    high: float | None = _sole("high")
+    overlap: dict[str, Any] | None = _sole("overlap")
+    sensitivity: dict[str, float] | None = _sole("sensitivity")
     reason: str
     """Why it is not identified."""
     measure: str
@@ -63,6 +88,10 @@ class EffectResult(Result):
     groups: dict[str, int]
     """The number of cases with each compared value of a discrete cause."""
     graph: Graph
+    among: str | None = None
+    by: str | None = None
+    instruments: dict[str, tuple[str, ...]] | None = None
+    """Where it is not identified: the `names` of any instruments, valid `given` others."""
     bootstrap: Spread | None = None
 
     @property
@@ -70,82 +99,6 @@ class EffectResult(Result):
         return Inputs(graph=self.graph)
 
     def __str__(self) -> str:
-        verdict = "identified." if self.identified else f"not identified.\n{self.reason}"
-        heading = f"The effect of {self.cause} on {self.outcome} is {verdict}"
-        if not self.identified:
-            return paragraphs(heading, self._figures(), self._spread())
-        effect = self.effects[0]
-        formula = f"P({self.outcome} | do({self.cause})) = {effect.formula}"
-        if effect.absent:
-            formula += f"\nNo directed path leads from {self.cause} to {self.outcome}."
-        return paragraphs(
-            heading, formula, _sets(effect.sets), self._figures(), self._spread(), self._table()
-        )
+        from tetradic.commands.effect.text import described
 
-    def _figures(self) -> str:
-        if not self.effects or (self.identified and not self.measure):
-            return ""
-        if self.identified and self.effects[0].absent and self.bootstrap is None:
-            return (
-                "The effect is 0 if the graph is right. That is no estimate, so it has no interval."
-            )
-        header = ["Estimate", "Low", "High", "Adjusted for", "" if self.identified else "If"]
-        rows = [
-            [e.estimate, *self._interval(e), "" if e.adjust is None else _set(e.adjust), e.assuming]
-            for e in self.effects
-        ]
-        if not self.measure:
-            return columns(["Formula", "If"], ([e.formula, e.assuming] for e in self.effects))
-        shown = [i for i in range(5) if i < 3 or any(row[i] for row in rows)]
-        table = columns([header[i] for i in shown], ([row[i] for i in shown] for row in rows))
-        level = f"{self.settings.get('confidence', 0.95) * 100:g}%"
-        lines = [f"{self.measure}, with its {level} interval:", table]
-        if self.groups:
-            sizes = (f"{n} with {self.cause} = {value}" for value, n in self.groups.items())
-            lines.append(f"Cases: {', '.join(sizes)}.")
-        if any(e.linear and not e.absent for e in self.effects):
-            lines.append(
-                "Estimated by linear regression, which assumes additive, linear relations."
-            )
-        return "\n".join(lines)
-
-    def _interval(self, effect: Effect) -> tuple[float | None, float | None]:
-        exact = effect.absent and self.bootstrap is None
-        return (None, None) if exact else (effect.low, effect.high)
-
-    def _spread(self) -> str:
-        if (spread := self.bootstrap) is None:
-            return ""
-        if spread.low is None or spread.high is None:
-            return (
-                f"In {spread.unidentified} of {spread.runs} resamples the search left the effect "
-                "unidentified, so no interval holds."
-            )
-        return (
-            f"Searches of {spread.runs} resamples allow {spread.low:.4f} to {spread.high:.4f}. "
-            "The intervals include that range."
-        )
-
-    def _table(self) -> str:
-        if (distribution := self.effects[0].distribution) is None:
-            return ""
-        rows = [[x, y, *p.values()] for x, row in distribution.items() for y, p in row.items()]
-        return columns([f"do({self.cause})", self.outcome, "Probability", "Low", "High"], rows)
-
-
-def _set(names: tuple[str, ...]) -> str:
-    return "{" + ", ".join(names) + "}"
-
-
-def _sets(sets: AdjustmentSets | None) -> str:
-    if sets is None:
-        return ""
-    minimal = [_set(names) for names in sets.minimal[:_SETS_PRINTED]]
-    if (more := len(sets.minimal) - _SETS_PRINTED) > 0:
-        minimal.append(f"and {'at least ' * (len(sets.minimal) == MOST_MINIMAL_SETS)}{more} more")
-    lines = [
-        ("optimal", _set(sets.optimal)),
-        ("minimal", " ".join(minimal)),
-        ("valid", _set(sets.valid)),
-    ]
-    return "Adjustment sets:\n" + "\n".join(f"  {kind:<8} {text}" for kind, text in lines)
+        return described(self)

@@ -5,6 +5,7 @@ from itertools import islice
 
 import attrs
 
+from tetradic.errors import InputError, listed
 from tetradic.graph.identification.diagram import Diagram
 from tetradic.graph.traversal import reach
 
@@ -44,6 +45,33 @@ class BackDoor:
         within = self._diagram.ancestors([self._cause, self._outcome, *adjust])
         reached = self._reached([self._outcome], adjust, within)
         return self._forbidden.isdisjoint(adjust) and self._cause not in reached
+
+    @property
+    def earlier(self) -> set[str]:
+        """The variables that may be used and that the cause does not affect."""
+        return set(self._diagram.nodes) - self._forbidden - self._diagram.descendants([self._cause])
+
+    def with_mediators(self, mediators: Collection[str]) -> Names:
+        """A set that also lets the effect be split into a direct part and one through these."""
+        diagram, cause, outcome = self._diagram, self._cause, self._outcome
+        adjust = self.earlier & self._ancestors
+        for name in mediators:
+            if name not in self._causal or name == outcome or name in diagram.latents:
+                raise InputError(
+                    f"in this graph, '{name}' is not measured on a path from {cause} to {outcome}."
+                )
+            others = set(mediators) - diagram.descendants([name])
+            onward = BackDoor(diagram, name, outcome).admits({cause, *adjust, *others})
+            if not (
+                onward and BackDoor(diagram, cause, name).admits(adjust) and self.admits(adjust)
+            ):
+                before = self._causal & diagram.ancestors([name]) - {*mediators} - diagram.latents
+                raise InputError(
+                    f"nothing that precedes {cause} removes the confounding of '{name}', so the "
+                    f"effect cannot be split there.{' Add to --via: ' * bool(before)}"
+                    f"{listed(sorted(before))}"
+                )
+        return tuple(sorted(adjust))
 
     def sets(self) -> AdjustmentSets | None:
         """The sets worth knowing, or None if no set is valid."""
