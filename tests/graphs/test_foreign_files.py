@@ -181,7 +181,7 @@ def test_a_format_that_would_lose_selection_refuses(tmp_path, ending):
         tetradic.write(SELECTED, tmp_path / f"g{ending}")
 
 
-@pytest.mark.parametrize("command", ["makemodel", "build", "cequiv"])
+@pytest.mark.parametrize("command", ["makemodel", "check", "cequiv"])
 def test_a_command_that_cannot_allow_for_selection_refuses(saved, command):
     path = saved("g.dagitty", "dag { s [selected] x -> s <- y }")
     inputs = [path, path] if command == "cequiv" else [path]

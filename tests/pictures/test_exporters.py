@@ -150,7 +150,7 @@ def test_gml_as_dowhy_users_write_it(tmp_path):
         ("g.dagitty", 'dag { "a -> b }', "line 1"),
         ("g.dagitty", "dag { a } dag { b }", "nothing after"),
         ("g.dagitty", "a b", "starts like"),
-        ("g.dagitty", "pag {\na @-- b }", "line 2.*selection"),
+        ("g.dagitty", "pag {\na @- b }", "line 2.*expected a name"),
         ("g.dagitty", "dag {\n\na -> a }", "line 3.*itself"),
         ("g.dagitty", "dag " + "{" * 5000, "nested"),
         ("g.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "not valid GML"),

@@ -25,12 +25,17 @@ CLASSES: dict[str, GraphClass] = {
     "dag": GraphClass("DAG", ("-->",), latents=False, equivalence=False),
     "cyclic": GraphClass("cyclic graph", ("-->",), latents=False, equivalence=False),
     "pattern": GraphClass("pattern", ("-->", "---", "<->"), latents=False, equivalence=True),
-    "ancestral": GraphClass("ancestral graph", ("-->", "<->"), latents=True, equivalence=False),
+    "ancestral": GraphClass(
+        "ancestral graph", ("-->", "<->", "---"), latents=True, equivalence=False
+    ),
     "poipg": GraphClass(
-        "POIPG", ("-->", "<->", "o->", "o-o", "---"), latents=True, equivalence=True
+        "POIPG", ("-->", "<->", "o->", "o-o", "---", "o--"), latents=True, equivalence=True
     ),
 }
-"""A pattern is a CPDAG, in which `<->` marks a conflict. A POIPG is a PAG."""
+"""A pattern is a CPDAG, in which `<->` marks a conflict. A POIPG is a PAG.
+
+In a POIPG or an ancestral graph, `---` and `o--` stand for selection.
+"""
 
 
 def allows_latents(kind: str | None) -> bool:

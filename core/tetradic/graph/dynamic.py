@@ -30,7 +30,7 @@ def repeated(graph: Graph, lags: Lags, window: int) -> Graph:
     return Graph(
         graph.nodes, edges, graph.latents, spread(graph.coefficients), Origin(graph.origin.lines),
         kind=graph.stated, directed_by=reasons, notes=notes, selected=graph.selected,
-        finished=graph.finished, found=graph.found,
+        selection=graph.selection, finished=graph.finished, found=graph.found,
     )  # fmt: skip
 
 

@@ -21,5 +21,7 @@ CONNECTORS = {
     "o->": (CIRCLE, ARROW),
     "<--": (ARROW, TAIL),
     "<-o": (ARROW, CIRCLE),
+    "o--": (CIRCLE, TAIL),
+    "--o": (TAIL, CIRCLE),
 }
 SPELLINGS: dict[tuple[int, int], str] = {marks: text for text, marks in CONNECTORS.items()}

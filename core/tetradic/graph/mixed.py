@@ -10,7 +10,7 @@ import numpy as np
 from tetradic.arrays import Ints
 from tetradic.errors import InputError, unknown
 from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
-from tetradic.graph.classes import CLASSES, Coding, Kind
+from tetradic.graph.classes import CLASSES, Coding, Kind, allows_latents
 from tetradic.graph.lags import Lags
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
 from tetradic.graph.origin import Found, Origin
@@ -28,7 +28,7 @@ Notes = Mapping[frozenset[str], str]
 
 
 class Edge(NamedTuple):
-    """An edge as it is printed. A single arrowhead is always at `b`."""
+    """An edge as it is printed. A single arrowhead is always at `b`, and a single circle at `a`."""
 
     a: str
     connector: str
@@ -80,12 +80,16 @@ class Graph:
         directed_by: Mapping[Any, str] | None = None,
         notes: Notes | None = None,
         selected: Iterable[str] = (),
+        selection: bool = False,
         finished: bool = True,
         found: Found | None = None,
     ) -> None:
-        """`kind` states its class. `directed_by` gives, for some pairs, what directs their edge."""
+        """`kind` states its class. `directed_by` gives, for some pairs, what directs their edge.
+
+        `selected` names selection variables, and `selection` allows for some that it does not name.
+        """
         self.stated, self.notes = kind, dict(notes or {})
-        self.finished, self.found = finished, found
+        self.finished, self.found, self._selection = finished, found, selection
         self.reasons = {frozenset(pair): why for pair, why in (directed_by or {}).items()}
         index = {name: i for i, name in enumerate(dict.fromkeys(nodes))}
         self.coefficients = dict(coefficients or {})
@@ -118,9 +122,10 @@ class Graph:
         latents: Iterable[str] = (),
         *,
         kind: Kind | None = None,
+        selection: bool = False,
     ) -> "Graph":
         """A graph from distinct edges by node number. Without marks, pairs are cause and effect."""
-        graph = cls(nodes, latents=latents)
+        graph = cls(nodes, latents=latents, selection=selection)
         pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
         marks = np.tile([TAIL, ARROW], (len(pairs), 1)) if marks is None else marks
         graph._store(pairs, np.asarray(marks).reshape(-1, 2))
@@ -128,7 +133,7 @@ class Graph:
 
     def _store(self, pairs: Ints, marks: Ints) -> None:
         (a, b), (at_a, at_b) = pairs.T, marks.T
-        mirrored = np.where(at_a == at_b, a > b, at_a == ARROW)[:, None]
+        mirrored = np.where(at_a == at_b, a > b, (at_a == ARROW) | (at_b == CIRCLE))[:, None]
         pairs = np.where(mirrored, pairs[:, ::-1], pairs)
         marks = np.where(mirrored, marks[:, ::-1], marks)
         order = np.lexsort((*marks.T, pairs[:, 0], np.maximum(a, b), np.minimum(a, b)))
@@ -184,7 +189,7 @@ class Graph:
             "nodes": self.nodes, "edges": self.edges, "latents": self.latents,
             "coefficients": self.coefficients, "origin": self.origin, "kind": self.stated,
             "directed_by": self.reasons, "notes": self.notes, "selected": self.selected,
-            "finished": self.finished, "found": self.found,
+            "selection": self._selection, "finished": self.finished, "found": self.found,
         }  # fmt: skip
         return Graph(**parts | changes)
 
@@ -283,6 +288,20 @@ class Graph:
             if self.stated in ("dag", None) or self.stated != self.apparent_kind
             else None
         )
+
+    @property
+    def selection(self) -> bool:
+        """Whether its marks allow for a selected sample: a tail may then point to the selection."""
+        return self._selection or self._shows_selection
+
+    @property
+    def _shows_selection(self) -> bool:
+        return bool((self.marks[:, 1] == TAIL).any()) and allows_latents(self.kind)
+
+    @property
+    def unmarked_selection(self) -> bool:
+        """Whether a file has to say that it allows for selection, because no edge shows that."""
+        return self._selection and not self._shows_selection
 
     @cached_property
     def lags(self) -> Lags:
@@ -406,6 +425,7 @@ class Graph:
         ]
         extras = {
             "selected": list(self.selected),
+            "selection": self.unmarked_selection,
             "kind": self.unmarked_kind,
             "directed_by": reasons,
             "unfinished": not self.finished,

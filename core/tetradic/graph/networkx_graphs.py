@@ -19,8 +19,8 @@ def to_networkx(graph: Graph) -> Any:
     latents = set(graph.latents)
     converted.add_nodes_from((name, {"latent": name in latents}) for name in graph.nodes)
     converted.add_nodes_from(graph.selected, selected=True)
-    if not graph.finished:
-        converted.graph["unfinished"] = True
+    marks = {"unfinished": not graph.finished, "selection": graph.unmarked_selection}
+    converted.graph |= {key: True for key, holds in marks.items() if holds}
     for a, connector, b in graph.edges:
         weight = graph.coefficients.get((a, b)) if connector == "-->" else None
         extra = {} if weight is None else {"weight": weight}
@@ -48,5 +48,5 @@ def from_networkx(source: Any, weight: str = "weight") -> Graph:
         names.values(), edges, [names[v] for v, about in nodes if is_latent(about) or v in hidden],
         coefficients, kind=kind if kind in tuple(CLASSES) else None,
         selected=[names[v] for v, about in nodes if says(about, "selected")],
-        finished=not source.graph.get("unfinished"),
+        selection=bool(source.graph.get("selection")), finished=not source.graph.get("unfinished"),
     )  # fmt: skip

@@ -13,6 +13,7 @@ import numpy as np
 
 from tetradic.arrays import Ints
 from tetradic.errors import InputError
+from tetradic.graph.classes import Kind
 from tetradic.graph.mixed import ARROW, CIRCLE, TAIL, Graph
 from tetradic.running import current
 
@@ -26,6 +27,8 @@ class Draft:
     def __init__(self, size: int, pairs: Ints, marks: Ints, *, latents: bool) -> None:
         self.latents = latents
         """If false, an arrowhead implies a tail at the other end."""
+        self.selection = False
+        """If true, a tail says that its node causes the other, or else the sample's selection."""
         self.at: list[dict[int, int]] = [{} for _ in range(size)]
         """`at[b][a]` is the mark at b on its edge with a."""
         self.grounds: dict[tuple[int, int], Reason] = {}
@@ -36,10 +39,12 @@ class Draft:
 
     @classmethod
     def of(cls, graph: Graph, *, latents: bool) -> Self:
-        """The draft of a pattern or a POIPG, in which `---` is undecided at both ends."""
-        undirected = graph.marks[:, 1:] == TAIL
+        """The draft of a pattern, a POIPG or an ancestral graph. Unless it stands for
+        selection, `---` is undecided at both ends."""
+        undirected = (graph.marks[:, 1:] == TAIL) & (not graph.selection)
         marks = np.where(undirected, CIRCLE, graph.marks)
         draft = cls(len(graph.nodes), graph.pairs, marks, latents=latents)
+        draft.selection = graph.selection
         if sum(map(len, draft.at)) < 2 * len(graph.pairs):
             a, _, b = next(f for e, f in pairwise(graph.edges) if {e.a, e.b} == {f.a, f.b})
             where = graph.origin.lines.get((a, b), "")
@@ -57,7 +62,7 @@ class Draft:
         """Set the mark at b. With no selection bias, a tail implies an arrowhead opposite."""
         self.at[b][a] = mark
         self.grounds[a, b] = reason
-        if self.at[a][b] == CIRCLE and (mark == TAIL or not self.latents):
+        if self.at[a][b] == CIRCLE and not self.selection and (mark == TAIL or not self.latents):
             self.at[a][b] = ARROW if mark == TAIL else TAIL
             self.grounds[b, a] = reason
 
@@ -85,9 +90,8 @@ class Draft:
         if not self.latents:
             marks[marks == CIRCLE] = TAIL
         pairs = pairs if columns is None else columns[pairs]
-        return Graph.from_arrays(
-            names, pairs, marks, latents, kind="poipg" if self.latents else None
-        )
+        kind: Kind | None = "poipg" if self.latents else None
+        return Graph.from_arrays(names, pairs, marks, latents, kind=kind, selection=self.selection)
 
 
 Conclusion = tuple[int, str, *tuple[int, ...]]
@@ -165,7 +169,8 @@ def apply_rules(
     If a pattern was closed under Meek's rules but for one new arrow, `near` names its two nodes.
     """
     at = draft.at
-    changed = near is not None or any(ARROW in ends.values() for ends in at)  # every rule needs one
+    # Without selection, every rule starts from an arrowhead.
+    changed = near is not None or draft.selection or any(ARROW in ends.values() for ends in at)
 
     def nearby(a: int, b: int) -> list[tuple[int, int]]:
         ends = [(c, v) for v in (a, b) for c, mark in at[v].items() if mark == CIRCLE]

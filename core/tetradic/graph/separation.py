@@ -7,7 +7,8 @@ import numpy as np
 
 from tetradic.arrays import Bools, Ints
 from tetradic.graph.equivalence.classes import member
-from tetradic.graph.marks import ARROW
+from tetradic.graph.equivalence.latent_projection import mag_of
+from tetradic.graph.marks import ARROW, TAIL
 from tetradic.graph.mixed import Graph
 from tetradic.graph.traversal import bits_of
 from tetradic.running.kernels import kernel, sized
@@ -84,7 +85,12 @@ class Independence(NamedTuple):
 
 
 def implied_independencies(graph: Graph) -> Iterator[Independence]:
-    """One minimal separating set for each pair of measured variables that has one, lazily."""
+    """One minimal separating set for each pair of measured variables that has one, lazily.
+
+    They hold in the selected sample, if the graph has selection variables.
+    """
+    if graph.selected:
+        graph = mag_of(member(graph).evolve(selected=graph.selected))
     names = graph.nodes
     for queries in implied_queries(graph):
         for x, y, *given in queries.tolist():
@@ -95,7 +101,8 @@ def implied_queries(graph: Graph) -> Iterator[Ints]:
     """The same by node number, in blocks of rows `x, y, *given` that are filled out with −1."""
     separation, size = graph.separation, len(graph.nodes)
     lists = separation.graph.lists
-    confounded = bits_of(v for v, others in enumerate(lists.siblings) if others)
+    undirected = separation.graph.pairs[separation.graph.marks[:, 1] == TAIL].ravel().tolist()
+    confounded = bits_of([*undirected, *(v for v, others in enumerate(lists.siblings) if others)])
     # Any two with confounded ancestors may be dependent, as if they shared one more ancestor.
     sources = [bits | bool(bits & confounded) << size for bits in lists.ancestor_bits]
     measured = [graph.index[name] for name in graph.measured]

@@ -37,6 +37,15 @@ def check_held(graph: Graph, format: str, handles: Collection[str]) -> None:
             f"the format '{format}' cannot mark {listed(graph.selected)} as selected on. "
             "Save as .g, .json or .dagitty."
         )
+    if graph.unmarked_selection and "selection" not in handles:
+        raise unmarked_selection(format)
+
+
+def unmarked_selection(format: str) -> InputError:
+    return InputError(
+        f"the format '{format}' cannot say that this graph allows for selection. "
+        "Save as .g or .json."
+    )
 
 
 def refuse_selection(graph: Graph) -> None:
@@ -46,4 +55,9 @@ def refuse_selection(graph: Graph) -> None:
             f"the sample is selected on {listed(graph.selected)}, and this command cannot allow "
             "for a selection variable. Use dsep, equivalent or effect, or remove the mark.",
             graph.origin.lines.get(graph.selected[:1], ""),
+        )
+    if graph.selection:
+        raise InputError(
+            "this graph allows for a selected sample, and this command cannot. Use dsep, "
+            "equivalent or effect, or search without --selection."
         )

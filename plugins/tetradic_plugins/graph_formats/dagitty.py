@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from itertools import product
 
 from tetradic.errors import InputError, listed
-from tetradic.graph.classes import CLASSES, Kind, allows_latents
+from tetradic.graph.classes import Kind, allows_latents
 from tetradic.graph.mixed import Graph, Origin
+from tetradic.graph.validation import unmarked_selection
 from tetradic.io.exporting import check_names
 from tetradic.running import current
 
-_OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o-o": "@-@", "o->": "@->"}
-_CONNECTORS = {operator: c for c, operator in _OPERATORS.items()} | {"<-": "<--", "<-@": "<-o"}
+_OPERATORS = {"-->": "->", "---": "--", "<->": "<->", "o-o": "@-@", "o->": "@->", "o--": "@--"}
+_CONNECTORS = {operator: c for c, operator in _OPERATORS.items()} | {
+    "<-": "<--",
+    "<-@": "<-o",
+    "--@": "--o",
+}
 _TYPES = ("dag", "pdag", "mag", "pag", "graph", "digraph")
 _CLASSES: dict[str, Kind] = {"pag": "poipg", "mag": "ancestral"}
 _ROLES = dict.fromkeys(("latent", "l", "unobserved", "u"), "latent") | {
@@ -29,6 +34,8 @@ _UNFIT = re.compile(
 def lines(graph: Graph) -> Iterator[str]:
     rule = "it is a reserved word, holds a control character or ends in a backslash"
     check_names(graph, "dagitty", _UNFIT.search, rule)
+    if graph.unmarked_selection:
+        raise unmarked_selection("dagitty")
     words = {name: '"' + name.replace('"', '\\"') + '"' for name in graph.nodes}
     roles = dict.fromkeys(graph.latents, " [latent]") | dict.fromkeys(graph.selected, " [selected]")
     kind = graph.kind if allows_latents(graph.kind) else graph.apparent_kind
@@ -102,7 +109,7 @@ class _Parser:
                 raise self.expected("an edge, or a model that starts like 'dag {'")
         if self.next:
             raise self.expected("nothing after the model's closing brace")
-        if kind and any(c not in ("<--", *CLASSES[kind].connectors) for _, c, _ in self.edges):
+        if kind and any("o" in c for _, c, _ in self.edges):
             kind = "poipg"
         if adjusted := self.roles["adjusted"]:
             current().warn(f"dagitty marks {listed(adjusted)} as adjusted. For that, use --adjust.")
@@ -134,11 +141,8 @@ class _Parser:
             return []
         first_edge, left = len(self.edges), self.operand()
         names = list(left)
-        while self.next in (*_CONNECTORS, "@--", "--@"):
+        while self.next in _CONNECTORS:
             operator, where = self.tokens.pop()
-            if operator not in _CONNECTORS:
-                why = "stands for selection, which tetradic does not model"
-                raise InputError(f"the edge {operator} {why}. Use another mark.", where)
             right = self.operand()
             for a, b in product(left, right):
                 self.edges.append((a, _CONNECTORS[operator], b))

@@ -45,6 +45,7 @@ def parse(text: str, source: str) -> Graph:
         Origin({(a, b): source for a, _, b in edges}), notes=notes,
         kind=cast(Kind, about["kind"]) if about.get("kind") in CLASSES else None,
         selected=[names[v] for v, own in nodes.items() if says(own, "selected")],
+        selection=bool(says(about, "selection")),
     )  # fmt: skip
 
 
@@ -72,7 +73,7 @@ def _parsed(
         of_edge = "dir style arrowhead arrowtail coefficient note"
         nodes = {str(v): read(v.attr, of_node) for v in graph.nodes()}
         lines = [(str(e[0]), str(e[1]), read(e.attr, of_edge)) for e in graph.edges()]
-        found = read(graph.graph_attr, "kind"), nodes, lines, bool(graph.is_directed())
+        found = read(graph.graph_attr, "kind selection"), nodes, lines, bool(graph.is_directed())
         graph.close()
     return found
 

@@ -41,7 +41,8 @@ def read(path: Path) -> Inputs:
                     nodes, edges, latents, coefficients, origin,
                     kind=graph["kind"] if graph.get("kind") in tuple(CLASSES) else None,
                     directed_by={(a, b): reason for a, b, reason in reasons},
-                    selected=selected, found=_found(document),
+                    selected=selected, selection=graph.get("selection") is True,
+                    found=_found(document),
                     finished=not graph.get("unfinished") and document.get("finished") is not False,
                 )  # fmt: skip
                 for note in NOTES:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Oracle(IndependenceTest):
-    """d-separation in a given graph, which may have latents."""
+    """d-separation in a given graph, which may have latents and selection variables."""
 
     accepts = ("graph",)
     priority = 1
@@ -27,9 +27,11 @@ class Oracle(IndependenceTest):
         assert isinstance(data, TrueGraph)
         separation = Separation(data.graph)
         nodes = [data.graph.index[name] for name in data.names]
+        selected = set(map(data.graph.number, data.graph.selected))
 
         def pvalue(x: int, y: int, given: list[int]) -> float:
-            return separation.separated({nodes[x]}, {nodes[y]}, {nodes[z] for z in given})
+            held = selected.union(nodes[z] for z in given)
+            return separation.separated({nodes[x]}, {nodes[y]}, held)
 
         return one_at_a_time(pvalue)
 

@@ -51,7 +51,8 @@ class Tetrad(Exporter):
         nodes = ";".join(words.get(name, name) for name in graph.nodes)
         edges = (f"{number}. {edge}" for number, edge in enumerate(graph.edges, 1))
         attribute = ["", "Graph Attributes:", f"Kind: {graph.kind.upper()}"]
-        kind = attribute if allows_latents(graph.unmarked_kind) else []
+        attribute += ["Sample: SELECTED"] * graph.unmarked_selection
+        kind = attribute if allows_latents(graph.unmarked_kind) or graph.unmarked_selection else []
         write_lines(["Graph Nodes:", nodes, "", "Graph Edges:", *edges, *kind], file)
 
 

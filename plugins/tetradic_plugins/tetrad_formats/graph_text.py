@@ -25,7 +25,7 @@ def recognises(head: str) -> bool:
 def read(path: Path) -> Inputs:
     places: dict[tuple[str, ...], str] = {}
     nodes: dict[str, str] = {}  # with their brackets: () if latent, [] if selected
-    edges, block = [], ""
+    edges, block, selection = [], "", False
     kind: Kind | None = None
     for count, text in enumerate(read_text(path).split("\n"), 1):
         line, where = tidy(text), f"{path}, line {count}"
@@ -44,11 +44,13 @@ def read(path: Path) -> Inputs:
             if _OF_A_PAG.search(line):
                 kind = "poipg"
         if block == "graph attributes":
-            kind = _KINDS.get(line, kind)
+            kind, selection = _KINDS.get(line, kind), selection or line == "Sample: SELECTED"
     latents, selected = ([name for name in nodes if nodes[name] == x] for x in ("()", "[]"))
-    return Inputs(
-        graph=Graph(nodes, edges, latents, origin=Origin(places), kind=kind, selected=selected)
-    )
+    graph = Graph(
+        nodes, edges, latents, origin=Origin(places), kind=kind,
+        selected=selected, selection=selection,
+    )  # fmt: skip
+    return Inputs(graph=graph)
 
 
 def _edge(line: str, nodes: dict[str, str], where: str) -> tuple[str, str, str]:

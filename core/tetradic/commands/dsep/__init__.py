@@ -24,7 +24,8 @@ def dsep(
     """Tell whether a graph separates two sets of variables, or show a path that connects them.
 
     With neither x nor y, list the independencies that the graph implies. The graph may have
-    latents, double-headed edges and cycles, or be a pattern or a POIPG.
+    latents, double-headed edges and cycles, or be a pattern or a POIPG. Its selection variables are
+    always held fixed.
 
     Args:
         x: The variables on one side.
@@ -41,7 +42,7 @@ def dsep(
     from tetradic.commands.request import Request
 
     request = Request(inputs, options)
-    graph = request.graph()
+    graph = request.graph(selection=True)
     request.finish()
     if x is None and y is None and given is None and not minimal:
         return Independencies.of(graph)

@@ -31,6 +31,7 @@ class DsepResult(Result):
     def of(
         cls, graph: Graph, x: list[str], y: list[str], given: list[str], minimal: bool
     ) -> DsepResult:
+        given = [*given, *(name for name in graph.selected if name not in given)]
         sets = {"x": x, "y": y, "given": given}
         _check(sets)
         xs, ys, held = ([graph.number(name) for name in names] for names in sets.values())

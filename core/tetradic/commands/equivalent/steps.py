@@ -17,18 +17,23 @@ from tetradic.graph.equivalence.latent_projection import project
 from tetradic.graph.equivalence.members import has_latents, pattern_under, poipg_under, why_outside
 from tetradic.graph.knowledge import Background
 from tetradic.graph.mixed import Graph
+from tetradic.graph.validation import refuse_selection
 from tetradic.inputs import Source
 
 
 def solve(
     request: Request, most: int | None, pick: bool, contains: Source | None
 ) -> EquivalentResult:
-    graph = request.graph()
+    graph = request.graph(selection=True)
     if graph.kind == "cyclic":
         try:
             graph.causal_order()
         except InputError as error:
             raise InputError(f"{error} To compare graphs with cycles, use cequiv.") from None
+    if graph.selected and graph.kind in ("pattern", "poipg"):
+        raise InputError("with selection variables this takes a DAG. Direct the open edges.")
+    if contains is not None or graph.lags:
+        refuse_selection(graph)
     if lags := graph.lags.depth:
         if has_latents(graph := _present(graph, lags)):
             raise InputError("this takes no time series with latents. Use estimate or effect.")

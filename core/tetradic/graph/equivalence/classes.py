@@ -9,8 +9,15 @@ from tetradic.graph.equivalence.cpdag import pattern_of
 from tetradic.graph.equivalence.dag_extension import causal_order
 from tetradic.graph.equivalence.latent_projection import mag_of
 from tetradic.graph.equivalence.mag import AncestralDraft
-from tetradic.graph.equivalence.pag import arrowhead_rules, colliders_of, complete_rules
-from tetradic.graph.marks import ARROW
+from tetradic.graph.equivalence.pag import (
+    apart_from_selection,
+    arrowhead_rules,
+    beside_a_tail,
+    colliders_of,
+    complete_rules,
+    selection_rules,
+)
+from tetradic.graph.marks import ARROW, CIRCLE, TAIL
 from tetradic.graph.mixed import Graph
 from tetradic.graph.orientation import MEEK, Draft, apply_rules, in_time
 from tetradic.graph.traversal import bits_of, nodes_in
@@ -24,7 +31,7 @@ def equivalence_class(graph: Graph) -> Graph:
     """
     if graph.kind in ("pattern", "poipg"):
         return graph
-    if graph.kind == "dag" and not graph.latents:
+    if graph.kind == "dag" and not (graph.latents or graph.selected):
         return pattern_of(len(graph.nodes), graph.pairs, rules=in_time(MEEK)).to_graph(graph.nodes)
     return poipg_of(graph)
 
@@ -32,10 +39,16 @@ def equivalence_class(graph: Graph) -> Graph:
 def poipg_of(graph: Graph) -> Graph:
     """The POIPG of an acyclic graph, even one with no latents."""
     mag = mag_of(graph)
+    return poipg_draft(mag).to_graph(mag.nodes)
+
+
+def poipg_draft(mag: Graph) -> Draft:
+    """The marks that all MAGs equivalent to this one share, with the grounds for each."""
     marks = Draft.of(mag, latents=True)
     draft = colliders_of(marks, mag.pairs, _colliders(marks))
-    apply_rules(draft, in_time(complete_rules(lambda _, y, z: marks.at[y][z] == ARROW)))
-    return draft.to_graph(mag.nodes)
+    rules = selection_rules if mag.selection else complete_rules
+    apply_rules(draft, in_time(rules(lambda _, y, z: marks.at[y][z] == ARROW)))
+    return draft
 
 
 def _colliders(draft: Draft) -> Iterator[list[int]]:
@@ -58,6 +71,8 @@ def member(graph: Graph) -> Graph:
         places = np.argsort(causal_order(Draft.of(graph, latents=False)))[graph.pairs]
         arrows = np.where(places[:, :1] < places[:, 1:], graph.pairs, graph.pairs[:, ::-1])
         chosen = Graph.from_arrays(graph.nodes, arrows, latents=graph.latents)
+    elif graph.selection:
+        chosen = _member_under_selection(graph)
     else:
         draft = AncestralDraft.of(graph, latents=True)
         apply_rules(draft, in_time(arrowhead_rules(lambda *_: False)), draft.permits)
@@ -75,6 +90,23 @@ def member(graph: Graph) -> Graph:
         # Knowledge that excludes an edge can leave a POIPG so, and it must stay usable.
         current().warn(f"In this POIPG, {clash}. That collider is assumed.")
     return chosen
+
+
+def _member_under_selection(poipg: Graph) -> Graph:
+    """Make `o->` and `--o` into `-->`, and the rest into a DAG (Zhang 2008, theorem 2)."""
+    draft = Draft.of(poipg, latents=True)
+    rules = (apart_from_selection, beside_a_tail, *arrowhead_rules(lambda *_: False))
+    apply_rules(draft, in_time(rules))
+    pairs, marks = draft.arrays()
+    circles = marks == CIRCLE
+    marks[circles] = np.where(marks[:, ::-1] == TAIL, ARROW, TAIL)[circles]
+    free = circles.all(axis=1)
+    rest = Draft(len(poipg.nodes), pairs[free], np.full((free.sum(), 2), CIRCLE), latents=False)
+    places = np.argsort(causal_order(rest))[pairs[free]]
+    marks[free] = np.where(places < places[:, ::-1], TAIL, ARROW)
+    return Graph.from_arrays(
+        poipg.nodes, pairs, marks, poipg.latents, kind="ancestral", selection=True
+    )
 
 
 def noted_member(graph: Graph) -> Graph:

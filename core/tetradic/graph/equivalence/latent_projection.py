@@ -1,11 +1,14 @@
 """Latent projection: the maximal ancestral graph (MAG) over a graph's measured variables."""
 
+from itertools import combinations
+
 import numpy as np
 
 from tetradic.graph.equivalence.mag import confounded_pairs
 from tetradic.graph.marks import ARROW, TAIL
 from tetradic.graph.mixed import Graph
-from tetradic.graph.traversal import nodes_in, reach_bits
+from tetradic.graph.traversal import bits_of, nodes_in, reach_bits
+from tetradic.running import current
 
 
 def project(graph: Graph) -> tuple[list[int], list[int]]:
@@ -33,6 +36,10 @@ def project(graph: Graph) -> tuple[list[int], list[int]]:
 
 def mag_of(graph: Graph) -> Graph:
     """Joins each pair that no measured set separates: `-->` from an ancestor, else `<->`."""
+    if graph.selection:
+        return graph
+    if graph.selected:
+        return _selected_mag(graph)
     parents, siblings = project(graph)
     ancestors = graph.lists.ancestor_bits
     measured = [graph.index[name] for name in graph.measured]
@@ -44,3 +51,33 @@ def mag_of(graph: Graph) -> Graph:
         rows += [(a, b, TAIL, ARROW) for a in nodes_in(causes & ~(1 << b))]
     table = np.array(rows, np.int64).reshape(-1, 4)
     return Graph.from_arrays(graph.measured, np.searchsorted(measured, table[:, :2]), table[:, 2:])
+
+
+def _selected_mag(graph: Graph) -> Graph:
+    """The same given the selection variables. A tail is at a cause of the other end, or of those.
+
+    Two nodes are joined if a path of colliders, all such causes, joins them (Richardson and
+    Spirtes 2002).
+    """
+    parents, siblings = project(graph)
+    ancestors, run = graph.lists.ancestor_bits, current()
+    selecting = reach_bits(bits_of(map(graph.number, graph.selected)), ancestors)
+    families = [1 << v for v in range(len(parents))]
+    for child, bits in enumerate(parents):
+        for parent in nodes_in(bits):
+            families[parent] |= 1 << child
+    rows = []
+    for count, ((i, a), (j, b)) in enumerate(
+        combinations(enumerate(map(graph.number, graph.measured)), 2), 1
+    ):
+        if not count % 1024:
+            run.check_time()
+        above_a, above_b = ancestors[a] | selecting, ancestors[b] | selecting
+        within = above_a | above_b
+        if reach_bits(families[a] & within, siblings, within) & families[b]:
+            marks = (TAIL if above >> v & 1 else ARROW for v, above in ((a, above_b), (b, above_a)))
+            rows.append((i, j, *marks))
+    table = np.array(rows, np.int64).reshape(-1, 4)
+    return Graph.from_arrays(
+        graph.measured, table[:, :2], table[:, 2:], kind="ancestral", selection=True
+    )

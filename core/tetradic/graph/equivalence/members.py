@@ -18,12 +18,16 @@ from tetradic.graph.orientation import MEEK, Draft, Rule, apply_rules, in_time
 from tetradic.graph.traversal import bits_of, nodes_in
 from tetradic.running import current
 
+NO_KNOWLEDGE = (
+    "knowledge of causes settles no mark in a selected sample, where a tail may point to the "
+    "selection. Leave out the knowledge, and any lags."
+)
 _NO_MEMBER = "no equivalent graph obeys the knowledge"
 
 
 def has_latents(graph: Graph) -> bool:
     """Whether its class is a POIPG rather than a pattern."""
-    hidden = bool(graph.latents) and graph.kind != "pattern"
+    hidden = bool(graph.latents or graph.selected) and graph.kind != "pattern"
     return hidden or allows_latents(graph.kind) or bool((graph.marks[:, 0] == ARROW).any())
 
 
@@ -60,6 +64,8 @@ def poipg_under(graph: Graph, knowledge: Background) -> Graph:
     poipg = equivalence_class(graph)
     if knowledge.empty:
         return poipg
+    if poipg.selection:
+        raise InputError(NO_KNOWLEDGE)
     names, pairs, separation = poipg.nodes, poipg.pairs, poipg.separation
     draft = AncestralDraft.of(poipg, latents=True)
     _refuse_missing_edges(draft, knowledge, names)

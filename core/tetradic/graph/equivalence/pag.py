@@ -1,4 +1,4 @@
-"""Zhang's (2008) orientation rules for a POIPG (PAG), without selection bias."""
+"""Zhang's (2008) orientation rules for a POIPG (PAG)."""
 
 from collections.abc import Callable, Iterable
 from itertools import permutations
@@ -53,11 +53,16 @@ def chain_of_causes(draft: Draft, a: int, b: int) -> Conclusion | None:
 
 def uncovered_path(draft: Draft, a: int, b: int) -> Conclusion | None:
     """Rule 9. Given b o-> a, and an uncovered, possibly directed path b, c, ..., a with c not
-    adjacent to a, conclude b --> a."""
+    adjacent to a, conclude b --> a.
+
+    With selection the tail at b follows whatever the mark at a, which is rule 5.
+    """
     at = draft.at
-    if at[a][b] == ARROW:
+    if at[a][b] == ARROW or draft.selection:
         for c, mark in at[b].items():
             if mark != ARROW and c != a and c not in at[a] and a in _uncovered(draft, b, c):
+                if draft.selection:
+                    return TAIL, "an arrowhead would close a cycle through {}", c
                 return TAIL, "{} causes {}, if not by this edge then through {}", b, a, c
     return None
 
@@ -92,14 +97,36 @@ def _uncovered(draft: Draft, start: int, first: int) -> set[int]:
     return {node for _, node in reach([(start, first)], steps)}
 
 
+def beside_a_tail(draft: Draft, a: int, b: int) -> Conclusion | None:
+    """Rules 6 and 7. Given c --- b o-* a, or c --o b o-* a with c not adjacent to a, b --* a."""
+    at = draft.at
+    for c, mark in at[b].items():
+        if at[c][b] == TAIL and (mark == TAIL or (mark == CIRCLE and c != a and c not in at[a])):
+            return TAIL, "{} causes {} or the selection, as its edge with {} shows", b, a, c
+    return None
+
+
+def apart_from_selection(draft: Draft, a: int, b: int) -> Conclusion | None:
+    """Given a --o b, and an arrowhead at either, conclude a --> b: `---` meets no arrowhead."""
+    at = draft.at
+    if at[a][b] == TAIL and (ARROW in at[a].values() or ARROW in at[b].values()):
+        return ARROW, "{} and {} do not both cause the selection", a, b
+    return None
+
+
 def arrowhead_rules(collides: Collides) -> tuple[Rule, ...]:
     """Rules 1 to 4, which find every arrowhead."""
     return away_from_collider, away_from_cycle, double_triangle, discriminating_path(collides)
 
 
 def complete_rules(collides: Collides) -> tuple[Rule, ...]:
-    """The rules that find every mark. Rules 5 to 7 concern selection bias."""
+    """The rules that find every mark, if there is no selection."""
     return *arrowhead_rules(collides), chain_of_causes, uncovered_path, two_uncovered_paths
+
+
+def selection_rules(collides: Collides) -> tuple[Rule, ...]:
+    """All ten rules, for a draft that allows for selection."""
+    return apart_from_selection, beside_a_tail, *complete_rules(collides)
 
 
 RuleSet = Callable[[Collides], tuple[Rule, ...]]
@@ -113,6 +140,7 @@ def colliders_in(draft: Draft, triples: Iterable[list[int]]) -> list[list[int]]:
 def colliders_of(mag: Draft, pairs: Ints, triples: Iterable[list[int]]) -> Draft:
     """The MAG's edges with arrowheads at its unshielded colliders, and circles elsewhere."""
     draft = Draft(len(mag.at), pairs, np.full(pairs.shape, CIRCLE), latents=True)
+    draft.selection = mag.selection
     for x, y, z in colliders_in(mag, triples):
         draft.at[y][x] = draft.at[y][z] = ARROW
         draft.grounds[x, y] = draft.grounds[z, y] = COLLIDER, x, z, y

@@ -17,20 +17,36 @@ a <-> b   Neither causes the other; they have a latent common cause.
 a o-> b   b does not cause a. Either a causes b, or they have a latent common cause, or both.
 a o-o b   One causes the other, or they have a latent common cause, or both."""
 
+_UNDER_SELECTION = """\
+A tail at a means that a causes the other end, or the sample's selection, directly or not.
+An arrowhead at a means that a causes neither. A circle leaves that open.
+a --- b   Both bear on the selection."""
+
+
+def legend(graph: Graph) -> str:
+    """What the marks of a POIPG mean."""
+    return _UNDER_SELECTION if graph.selection else LEGEND
+
 
 class PathClaims:
     """Pairs of cause and effect. Contested edges bear out nothing. Lists are made when read."""
 
     def __init__(self, graph: Graph, knowledge: Background | None = None) -> None:
+        selection = graph.selection
         if contested := set(graph.noted("contested")):
             marks = np.where([[edge in contested] for edge in graph.edges], CIRCLE, graph.marks)
             graph = Graph.from_arrays(graph.nodes, graph.pairs, marks)
         self._graph, self._knowledge = graph, knowledge
+        lists = graph.lists
+        self._effects = [
+            children if heads or not selection else []  # else it may only cause the selection
+            for children, heads in zip(lists.children, lists.pointing_in, strict=True)
+        ]
 
     @cached_property
     def directed_paths(self) -> tuple[Pair, ...]:
         """The first is certainly a cause of the second."""
-        return self._pairs(_reachable(self._graph.lists.children))
+        return self._pairs(_reachable(self._effects))
 
     @cached_property
     def no_directed_paths(self) -> tuple[Pair, ...]:
@@ -46,7 +62,7 @@ class PathClaims:
         lists, names = self._graph.lists, self._graph.nodes
         return tuple(
             (names[a], names[b])
-            for a, children in enumerate(lists.children)
+            for a, children in enumerate(self._effects)
             for b in children
             if not _has_detour(lists.possible_children, a, b)
         )

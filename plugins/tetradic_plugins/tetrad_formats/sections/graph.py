@@ -19,6 +19,7 @@ _DECIMAL = r"[-+]?\d*\.\d+([eE][-+]?\d+)?"
 _KEYS = {
     "kind:": ("kind: pattern", r"\S+"),
     "selected:": ("selected: admitted", r"(?s).*"),
+    "sample:": ("sample: selected", "selected"),
     "found:": ("found: pc 0123456789abcdef", r"(?s).+ [0-9a-f]+"),
     "search:": ("search: unfinished", "unfinished"),
 }
@@ -73,7 +74,8 @@ def read(section: Section) -> Inputs:
     graph = Graph(
         nodes, edges, latents | presumed, coefficients, Origin(places, presumed),
         kind=cast(Kind | None, next(iter(about["kind:"]), None)), directed_by=reasons, notes=notes,
-        selected=about["selected:"], finished=not about["search:"],
+        selected=about["selected:"], selection=bool(about["sample:"]),
+        finished=not about["search:"],
         found=Found(*about["found:"][:2]) if about["found:"] else None,
     )  # fmt: skip
     return Inputs(graph=graph)
@@ -112,6 +114,8 @@ def lines(graph: Graph) -> Iterator[str]:
         yield f"found: {quote(graph.found.search)} {graph.found.data}"
     if not graph.finished:
         yield "search: unfinished"
+    if graph.unmarked_selection:
+        yield "sample: selected"
     if graph.selected:
         yield " ".join(["selected:", *map(words.__getitem__, graph.selected)])
     yield from (f"( {word} )" if name in latents else word for name, word in words.items())
