@@ -50,7 +50,7 @@ class Plugin(ABC):
     handles: ClassVar[Collection[str]] = ()
     """What it takes into account without needing it: "groups", "units", "time" or "formulas".
 
-    An exporter lists "unfinished" and "selection" if its format can say these of a graph. An
+    An exporter lists any of "priors", "unfinished" and "selection" that its format can hold. An
     effect estimator also lists "missing", and the `EffectQuestion.demands` that it meets.
     """
     returns: ClassVar[str] = ""

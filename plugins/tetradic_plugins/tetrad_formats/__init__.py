@@ -18,9 +18,9 @@ from tetradic.io.exporting import TextReader, check_names, graph_of, write_lines
 class Sections(Exporter):
     """TETRAD's own file of /name sections."""
 
-    accepts = TABLES | {"covariance", "graph", "knowledge", "linear", "bayes"}
+    accepts = TABLES | {"covariance", "graph", "knowledge", "linear", "bayes", "specification"}
     endings = (".dat", ".g", ".txt", ".lm", ".bn")
-    handles = ("unfinished", "selection")
+    handles = ("priors", "unfinished", "selection")
     priority = 1
 
     def write(self, content: Inputs, file: BinaryIO) -> None:

@@ -42,8 +42,8 @@ def solve(
     knowledge = request.knowledge(graph.measured if latents else graph.nodes)
     if lags:
         knowledge = knowledge.outside(np.array([name in graph.lags.past for name in graph.nodes]))
+    asked = None if contains is None else graph_of(contains, request)
     request.finish()
-    asked = None if contains is None else graph_of(contains)
     if latents:
         result = EquivalentResult(graph=poipg_under(graph, knowledge), latents=True)
     else:
