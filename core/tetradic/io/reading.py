@@ -74,8 +74,11 @@ def read_each(
 
 
 def merged(contents: Sequence[Inputs]) -> Inputs:
-    if any(content.graph is not None and content.data is None for content in contents):
+    apart = [content for content in contents if content.data is None]
+    if any(content.graph is not None for content in apart):
         contents = [_without_own_graph(content) for content in contents]
+    elif any(content.model is not None for content in apart):
+        contents = [_without_own_graph(c) if c.kind == "specification" else c for c in contents]
     return reduce(Inputs.merged, contents or [Inputs()])
 
 
@@ -107,7 +110,8 @@ def _without_own_graph(content: Inputs) -> Inputs:
     if content.data is None or content.graph is None:
         return content
     current().warn(f"The graph in {listed(content.files) or 'the data'} gives way to the other.")
-    return attrs.evolve(content, graph=None)
+    model = None if content.kind == "specification" else content.model
+    return attrs.evolve(content, graph=None, model=model)
 
 
 def _held(source: object, where: str = "") -> Inputs:

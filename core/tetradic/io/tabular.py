@@ -41,7 +41,8 @@ def frames_of(
     """Rows, cell counts, a covariance matrix or a study's table.
 
     A `typeless` format has only its cells to show what a column is, and may not hold every label.
-    A format that can record `types` gets each column's type and levels in that dictionary.
+    `types` is filled with each column's type and levels, for a format that records them; a
+    typeless one does so only for whole numbers.
     """
     import polars as pl
 
@@ -57,14 +58,7 @@ def frames_of(
     else:
         for number, table in enumerate(blocks_of(data)):
             if not number:
-                _check_names(table, typeless)
-                for v, name in enumerate(table.names):
-                    if typeless:
-                        _check_labels(name, table.levels[v] or ())
-                    if types is None:
-                        _check_type(table, v)
-                    else:
-                        types[name] = table.type_of(v), table.levels[v]
+                _check(table, typeless, types)
             columns = {name: _column(table, v) for v, name in enumerate(table.names)}
             if table.weights is not None:
                 name = CELL_COUNT if are_cells(Sheet.of_table(table), table.names) else ROW_CASES
@@ -85,6 +79,18 @@ def _column(table: Table, v: int) -> pl.Series:
     else:
         values = pl.Series([*labels, None], dtype=pl.Enum(labels))
     return values.gather(table.codes[place].astype(np.int32))  # −1, a gap, takes the last
+
+
+def _check(table: Table, typeless: bool, types: dict[str, Any] | None) -> None:
+    _check_names(table, typeless)
+    for v, name in enumerate(table.names):
+        levels = table.levels[v] or ()
+        if types is not None:
+            types[name] = table.type_of(v), table.levels[v]
+        if typeless:
+            _check_labels(name, levels)
+            if types is None or any(type(level) is not int for level in levels):
+                _check_type(table, v)
 
 
 def _check_names(table: Table, typeless: bool) -> None:

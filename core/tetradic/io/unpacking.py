@@ -34,7 +34,7 @@ class _Copy(_Path):
 def standard_input(most: int) -> Path:
     if sys.stdin is None:
         raise InputError("standard input is closed. Give a file.")
-    return _copied(sys.stdin.buffer, "input", "standard input", most)
+    return copied(sys.stdin.buffer, "input", "standard input", most)
 
 
 def unzipped(path: Path, most: int) -> Path:
@@ -42,12 +42,13 @@ def unzipped(path: Path, most: int) -> Path:
     name = path.stem if path.suffix.lower() == ".gz" else path.name
     try:
         with gzip.open(os.fspath(path)) as packed:
-            return _copied(packed, name, str(path), most)
+            return copied(packed, name, str(path), most)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"it is a damaged gzip file ({error}). Get it again.", str(path)) from None
 
 
-def _copied(stream: IO[bytes] | gzip.GzipFile, name: str, shown: str, most: int) -> Path:
+def copied(stream: IO[bytes] | gzip.GzipFile, name: str, shown: str, most: int) -> Path:
+    """A temporary file of this name, which messages call `shown`."""
     copy = _Copy(folder := mkdtemp(prefix="tetradic-"), name)
     copy.shown = shown
     remove = weakref.finalize(copy, shutil.rmtree, folder, ignore_errors=True)

@@ -31,7 +31,7 @@ def write(
         ...     print(tetradic.read(f"{folder}/graph.json").graph)
         a --> b
     """
-    from tetradic.graph.validation import check_held
+    from tetradic.io.losses import check_whole
     from tetradic.io.reading import read
 
     if isinstance(source, Result):
@@ -47,8 +47,7 @@ def write(
         to = (registry.get(Exporter, to) if to else exporter_for(Path(path), registry, content))()
     if content.kind not in to.accepts:
         raise InputError(f"the format '{to.name}' cannot hold {content.kind} content.", str(path))
-    if content.has_graph:
-        check_held(content.main_graph(), to.name, to.handles)
+    check_whole(content, content, to)
     with replacing(Path(path)) as file:
         to.write(content, file)
 

@@ -27,13 +27,22 @@ _FUNCTIONS = {
 }
 
 
-def read(path: Path) -> Inputs:
+def _library(source: str) -> Any:
     try:
         import pyreadstat
     except ImportError:
+        pyreadstat = None
+    if not hasattr(pyreadstat, "PyreadstatError"):  # it came with 1.3.4
         raise InputError(
-            "SPSS, Stata and SAS files need an extra: pip install 'tetradic[stats]'.", str(path)
-        ) from None
+            "SPSS, Stata and SAS files need an extra, with pyreadstat 1.3.4 or later: "
+            "pip install --upgrade 'tetradic[stats]'.",
+            source,
+        )
+    return pyreadstat
+
+
+def read(path: Path) -> Inputs:
+    pyreadstat = _library(str(path))
     reader = getattr(pyreadstat, _FUNCTIONS[path.suffix.lower()])
     try:
         frame, about = reader(os.fspath(path), output_format="polars")
@@ -71,10 +80,7 @@ MOST_CELLS = 10**8
 
 
 def write_file(content: Inputs, file: BinaryIO, flavour: str, keywords: dict[str, Any]) -> None:
-    try:
-        import pyreadstat
-    except ImportError:
-        raise InputError("this format needs an extra: pip install 'tetradic[stats]'.") from None
+    pyreadstat = _library("")
     if rows_in(content) * len(getattr(content.data, "names", ())) > MOST_CELLS:
         raise InputError(f"this format is limited to {MOST_CELLS} cells. Save as .parquet.")
     types: dict[str, Any] = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tetradic import Covariance, InputError, Inputs
+from tetradic.io.losses import beyond_graph
 from tetradic.io.tabular import blocks_of
 from tetradic.models.bayes import BayesNetwork
 from tetradic.models.linear import LinearModel
@@ -13,7 +14,9 @@ from tetradic_plugins.tetrad_formats.sections import (
     covariance,
     graph,
     knowledge,
+    lavaan,
     linearmodel,
+    priors,
     raw,
 )
 
@@ -25,12 +28,23 @@ def lines(content: Inputs) -> Iterator[str]:
         yield from bayesnetwork.lines(content.model)
     elif isinstance(content.model, LinearModel):
         yield from linearmodel.lines(content.model)
+    elif content.kind == "specification":
+        yield from graph.lines(content.main_graph())
+        if content.data is not None or content.priors or not _is_its_graph(content):
+            yield from lavaan.lines(content)
     elif content.model is not None:
         raise InputError(f"a file of sections cannot hold a {content.model.kind}.")
     elif content.graph is not None:
         yield from graph.lines(content.graph)
     if content.knowledge is not None:
         yield from knowledge.lines(content.knowledge)
+    if content.priors:
+        yield from priors.lines(content.priors)
+
+
+def _is_its_graph(content: Inputs) -> bool:
+    """Several covariates may covary freely in lavaan's syntax, which a graph would deny."""
+    return len(content.model.covariates) < 2 and not beyond_graph(content)
 
 
 def _data(data: Any) -> Iterator[str]:

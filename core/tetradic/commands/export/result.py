@@ -11,9 +11,9 @@ from tetradic.commands.request import Request, prefer_model
 from tetradic.commands.time_series import follow_lags
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
-from tetradic.graph.validation import check_held
 from tetradic.inputs import Inputs
 from tetradic.interfaces import TABLES, Exporter
+from tetradic.io.losses import check_whole
 from tetradic.results import Result
 
 
@@ -37,11 +37,10 @@ def prepared(request: Request, exporter: Exporter) -> Inputs:
     without_model = attrs.evolve(content, model=None, graph=graph)
     for offer in (content, without_model, attrs.evolve(without_model, graph=None)):
         if offer.kind in exporter.accepts and offer.kind != "knowledge":
-            if offer.has_graph:
-                check_held(offer.main_graph(), exporter.name, exporter.handles)
+            check_whole(content, offer, exporter)
             return offer
     if content.knowledge is not None and "knowledge" in exporter.accepts:
-        return Inputs(knowledge=content.knowledge)
+        return Inputs(knowledge=content.knowledge, priors=content.priors)
     takes = " or ".join(exporter.accepts)
     raise InputError(f"the format '{exporter.name}' needs {takes} input. Give a file with that.")
 

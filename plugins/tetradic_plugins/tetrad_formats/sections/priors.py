@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterator, Sequence
 
 from tetradic.errors import InputError
 from tetradic.inputs import Inputs
 from tetradic.sem.priors import Prior, PriorLine
 from tetradic.sem.specification import Parameter
-from tetradic_plugins.tetrad_formats.words import Quoted, Section, number
+from tetradic_plugins.tetrad_formats.words import Quoted, Section, number, quote
 
 _OPERATOR = re.compile(r"(=~|~~|~|-->|<->)")
 _COUNTS = {"normal": 2, "flat": 0}
@@ -42,3 +43,15 @@ def _line(words: list[str], where: str) -> PriorLine:
     if prior.low >= prior.high:
         raise InputError("the lower bound must come first, and be below the upper one.", where)
     return PriorLine(target, prior, where)
+
+
+def lines(priors: Sequence[PriorLine]) -> Iterator[str]:
+    yield "/priors"
+    for target, (mean, sd, low, high), _ in priors:
+        if isinstance(target, str):
+            words = [quote(target)]
+        else:
+            words = [quote(target.lhs), target.op, quote(target.rhs)]
+        words += ["flat"] if sd == math.inf else ["normal", repr(mean), repr(sd)]
+        bounded = low > -math.inf or high < math.inf
+        yield " ".join(words + [repr(low), repr(high)] * bounded)
