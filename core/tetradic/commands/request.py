@@ -199,7 +199,7 @@ class Request:
 
     def true_graph(self) -> Data:
         """The graph, standing in for data."""
-        graph = self.graph()
+        graph = self.graph(selection=True)
         return prepare(TrueGraph(graph, graph.measured), self.take(ReadOptions))
 
     def knowledge(self, names: Collection[str], required: Graph | None = None) -> Background:

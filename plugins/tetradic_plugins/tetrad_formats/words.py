@@ -38,7 +38,7 @@ class Section(NamedTuple):
 
 def quote(name: str, always: bool = False) -> str:
     """A name as one word that reads back unchanged."""
-    if _BARE.fullmatch(name) and name != "o-o" and name == tidy(name) and not always:
+    if _BARE.fullmatch(name) and name not in ("o-o", "o--") and name == tidy(name) and not always:
         return name
     return '"' + name.translate(str.maketrans(_ESCAPES)) + '"'
 
