@@ -37,7 +37,8 @@ def compare(
 
     if not inputs:
         raise InputError("give the found graph, then the true one.")
-    first, second = Request(inputs[:1], {}), Request(inputs[1:], options)
+    second = Request(inputs[1:], options)
+    first = second.apart(inputs[0])
     if second.inputs.graph is None and second.inputs.model is None:
         raise InputError("there is no true graph. Give the found graph, then the true one.")
     second.finish()
