@@ -7,6 +7,7 @@ columns of [T C]. So gradients and Hessians are look-ups in a few small matrices
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
@@ -62,20 +63,28 @@ class Point:
 
     def curvature(self, misfit: Floats, a: Vectors) -> Floats:
         """What the actual second derivatives add to the expected ones."""
-        size = len(self.totals)
-        change = -self.products
-        change[size:, :size] += self.totals
-        change[:size, size:] += self.totals.T
-        change[size:, size:] += self.implied
-        change_u, change_v = change.take(a.u, 0), change.take(a.v, 0)
-        misfit_u, misfit_v = misfit.take(a.u, 0), misfit.take(a.v, 0)
-        crossed = change_u.take(a.v, 1) * misfit_v.take(a.u, 1)
-        total = change_u.take(a.u, 1) * misfit_v.take(a.v, 1)
-        total += change_v.take(a.v, 1) * misfit_u.take(a.u, 1)
-        total += crossed + crossed.T
-        total *= 2 * a.weights
-        total *= a.weights[:, None]
-        return total
+        return 2 * paired(bending(self.totals, self.implied) - self.products, misfit, a)
+
+
+def bending(totals: Floats, implied: Floats) -> Floats:
+    """Paired with the misfit, it gives half the part of a Hessian due to C's own curvature."""
+    size = len(totals)
+    change = np.zeros((2 * size, 2 * size))
+    change[size:, :size], change[:size, size:], change[size:, size:] = totals, totals.T, implied
+    return change
+
+
+def paired(first: Floats, second: Floats, a: Vectors) -> Floats:
+    """tr(∂C·P·∂C·Q) for every two parameters, given P and Q in the basis [T C]."""
+    first_u, first_v = first.take(a.u, 0), first.take(a.v, 0)
+    second_u, second_v = second.take(a.u, 0), second.take(a.v, 0)
+    crossed = first_u.take(a.v, 1) * second_v.take(a.u, 1)
+    total = first_u.take(a.u, 1) * second_v.take(a.v, 1)
+    total += first_v.take(a.v, 1) * second_u.take(a.u, 1)
+    total += crossed + crossed.T
+    total *= a.weights
+    total *= a.weights[:, None]
+    return total
 
 
 def expected_information(uu: Floats, vv: Floats, uv: Floats, vu: Floats) -> Floats:
@@ -111,6 +120,27 @@ _NEAR = 0.2  # the predicted fall below which Newton's steps take over
 _RIDGE = 1e-11  # keeps a singular information matrix solvable
 
 
+def scoring_step(
+    slope: Floats,
+    hessian: Floats,
+    exact: Callable[[], Floats],
+    ties: Floats | None,
+    last_fall: float,
+) -> tuple[Floats, float]:
+    """A step in the free parameters and its predicted fall: Newton's near the end, if it can be."""
+    diagonal = hessian.reshape(-1)[:: len(hessian) + 1]
+    diagonal += _RIDGE * diagonal + 1e-30
+    if last_fall < _NEAR:
+        with suppress(np.linalg.LinAlgError):  # Newton's step needs a definite Hessian
+            np.linalg.cholesky(newton := exact())
+            hessian = newton
+    try:
+        step = np.asarray(np.linalg.solve(hessian, slope), np.float64)
+    except np.linalg.LinAlgError:
+        return slope, math.nan
+    return -(step if ties is None else ties @ step), float(step @ slope)
+
+
 class Likelihood:
     """A point and the sample, as the optimiser sees them."""
 
@@ -123,18 +153,14 @@ class Likelihood:
         misfit = point.misfit(self._sample)
         slope = gradient(misfit, vectors)
         slope = slope if ties is None else slope @ ties
-        hessian = tied(point.information(vectors, vectors), ties)
-        diagonal = hessian.reshape(-1)[:: len(hessian) + 1]
-        diagonal += _RIDGE * diagonal + 1e-30
-        if last_fall < _NEAR:
-            with suppress(np.linalg.LinAlgError):  # Newton's step needs a definite Hessian
-                np.linalg.cholesky(exact := hessian + tied(point.curvature(misfit, vectors), ties))
-                hessian = exact
-        try:
-            step = np.asarray(np.linalg.solve(hessian, slope), np.float64)
-        except np.linalg.LinAlgError:
-            return slope, math.nan
-        return -(step if ties is None else ties @ step), float(step @ slope)
+        expected = tied(point.information(vectors, vectors), ties)
+        return scoring_step(
+            slope,
+            expected,
+            (lambda: expected + tied(point.curvature(misfit, vectors), ties)),
+            ties,
+            last_fall,
+        )
 
     def moved(self, step: Floats) -> Likelihood | None:
         values = self.point.values.copy()

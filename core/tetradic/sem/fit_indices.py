@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tetradic.arrays import Floats
+from tetradic.running.distributions import chi2_p
 from tetradic.sem.discrepancy import log_determinant
 from tetradic.sem.moments import Scaled
 
@@ -30,7 +31,65 @@ def cfi(chi2: float, df: int, baseline_chi2: float, baseline_df: int) -> float:
     return 1 - excess / most if most > 1e-9 else 1.0
 
 
-def srmr(residuals: Floats) -> float:
-    """The root mean square of the standardised residuals, over the lower triangle."""
+def srmr(residuals: Floats, of_means: Floats | None = None) -> float:
+    """The root mean square of the standardised residuals, over the lower triangle and any means."""
     squares, p = residuals**2, len(residuals)
-    return math.sqrt((squares.sum() + squares.trace()) / (p * (p + 1)))
+    more = np.empty(0) if of_means is None else of_means**2
+    total = squares.sum() + squares.trace() + 2 * more.sum()
+    return math.sqrt(total / (p * (p + 1) + 2 * len(more)))
+
+
+def of_test(
+    chi2: float, df: int, baseline: tuple[float, int], cases: float, n: int
+) -> dict[str, float]:
+    """The indices that follow from a χ². `cases` is what multiplies one group's discrepancy."""
+    excesses = (max(chi2 - df, 0), _noncentrality(chi2, df, 0.95), _noncentrality(chi2, df, 0.05))
+    point, low, high = (math.sqrt(x / (df * cases)) if df > 0 else 0.0 for x in excesses)
+    worst = baseline[0] / baseline[1] - 1 if baseline[1] else 0
+    return {
+        "chi2": chi2,
+        "df": df,
+        "p": chi2_p(chi2, df),
+        "rmsea": point,
+        "rmsea_low": low,
+        "rmsea_high": high,
+        "cfi": cfi(chi2, df, *baseline),
+        "tli": 1 - (chi2 / df - 1) / worst if df > 0 and worst else 1.0,
+        "bic": chi2 - df * math.log(n),
+        "n": n,
+    }
+
+
+def of_likelihood(log_likelihood: float | None, parameters: int) -> dict[str, float | None]:
+    aic = None if log_likelihood is None else 2 * (parameters - log_likelihood)
+    return {"log_likelihood": log_likelihood, "aic": aic}
+
+
+def _noncentrality(chi2: float, df: int, below: float) -> float:
+    """The noncentrality at which so much of the distribution lies below this χ².
+
+    That distribution is a Poisson mixture of central ones, with 2 more df for each count.
+    """
+    if df <= 0 or 1 - chi2_p(chi2, df) <= below:
+        return 0.0
+    middle, reach = max(chi2 - df, 0) / 2, 10 * math.sqrt(chi2) + 40
+    if middle > 1e4:  # the normal approximation is then exact to the digits shown
+        return 2 * middle - math.copysign(1.644854, below - 0.5) * math.sqrt(4 * chi2 - 2 * df)
+    counts = np.arange(max(int(middle - reach), 0), middle + reach)
+    falls = _poisson(counts + df / 2, chi2 / 2)
+    central = 1 - chi2_p(chi2, df + 2 * int(counts[0])) - falls.cumsum() + falls
+    low, high, mean = 0.0, middle + reach / 2, middle + 1
+    for _ in range(60):  # Newton's method, kept within the bracket
+        weights = _poisson(counts, mean)
+        if abs(gap := float(weights @ central) - below) < 1e-7:
+            break
+        low, high = (mean, high) if gap > 0 else (low, mean)
+        mean += gap / max(float(weights @ falls), 1e-300)
+        mean = mean if low < mean < high else (low + high) / 2
+    return 2 * mean
+
+
+def _poisson(counts: Floats, mean: float) -> Floats:
+    """The probabilities of consecutive counts, which may be halves."""
+    first = counts[0] * math.log(mean) - mean - math.lgamma(counts[0] + 1)
+    return np.asarray(np.exp(np.append(first, np.log(mean / counts[1:])).cumsum()))

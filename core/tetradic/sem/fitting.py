@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import attrs
 import numpy as np
@@ -167,6 +168,23 @@ class Fit:
     def measures(self) -> dict[str, float]:
         names = ("chi2", "df", "p", "rmsea", "cfi", "srmr", "bic")
         return {name: getattr(self, name) for name in names} | {"n": self.scaled.n}
+
+    def reported(self) -> dict[str, Any]:
+        """All that a paper reports. The likelihood is conditional on the covariates."""
+        scaled, specification = self.scaled, self.specification
+        n, p, given = scaled.n, len(scaled.sample), specification.covariates
+        baseline = fit_indices.baseline(scaled)
+        own = [name not in given for name in specification.measured]
+        units = np.log(2 * math.pi * (n - 1) / n * scaled.scales[:p][own] ** 2) + 1
+        log_likelihood = -n / 2 * (float(units.sum()) - baseline[0] / (n - 1) + self.discrepancy)
+        count = scaled.equations.count - math.comb(len(given) + 1, 2)
+        return {
+            "method": "ML",
+            **fit_indices.of_test(self.chi2, self.df, baseline, n - 1, n),
+            "unscaled_chi2": self.chi2,
+            "srmr": self.srmr,
+            **fit_indices.of_likelihood(log_likelihood, count),
+        }
 
     @cached_property
     def estimates(self) -> Floats:

@@ -80,17 +80,22 @@ def model_and_numbers(inputs: Inputs) -> tuple[Specification, Table | Covariance
     if isinstance(data, Table) and data.categories:
         specification = attrs.evolve(specification, categories=data.categories)
         current().settings["categories"] = data.categories
+    if isinstance(data, Table) and isinstance(inputs.data, Table):
+        data = attrs.evolve(data, ordinal=inputs.data.ordinal)
     data = data if isinstance(data, Table) else covariance_of(data)
     return specification, data.select(specification.measured)
 
 
-def with_values(specification: Specification, values: Floats, data: object) -> LinearModel:
-    """The model with these values. Raw data give it their means, and latents have a mean of 0."""
+def with_values(
+    specification: Specification, values: Floats, data: object, means: Floats | None = None
+) -> LinearModel:
+    """The model with these values. Without `means`, raw data give theirs, and a latent's is 0."""
     equations, graph = Equations(specification), specification.graph
     paths, errors = equations.matrices(values)
-    means = np.zeros(equations.size)
-    if isinstance(data, Table):
-        means[: equations.measured] = complete_means(data.select(specification.measured))
+    if means is None:
+        means = np.zeros(equations.size)
+        if isinstance(data, Table):
+            means[: equations.measured] = complete_means(data.select(specification.measured))
     index = equations.index
     arrows = {(a, b): float(paths[index[b], index[a]]) for a, c, b in graph.edges if c == "-->"}
     links = {(a, b): float(errors[index[a], index[b]]) for a, c, b in graph.edges if c == "<->"}

@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from tetradic import InputError, Inputs
+from tetradic import Covariance, InputError
 from tetradic.errors import listed
 from tetradic.running import current
 from tetradic.sem.fitting import Fit, fit
 from tetradic.sem.identification import names_of, undetermined, unidentified_among
-from tetradic.sem.preparation import model_and_data
+from tetradic.sem.regression import correlation_root
+from tetradic.sem.signs import oriented
+from tetradic.sem.specification import Specification
 
 _RESTARTS = 8
 _LARGE = 500
 """A model with more parameters is restarted only once."""
 
 
-def checked_fit(inputs: Inputs) -> Fit:
-    run = current()
-    if inputs.priors:
-        run.warn("Maximum likelihood ignores the priors. To use them, add --estimator gibbs.")
-    specification, covariance = model_and_data(inputs)
-    restarts = _RESTARTS if len(specification.parameters) <= _LARGE else 1
-    found = fit(specification, covariance, restarts=restarts)
+def checked_fit(model: Specification, covariance: Covariance) -> Fit:
+    """Maximum likelihood from one covariance matrix."""
+    if model.markers:
+        correlation_root(covariance)
+    restarts = _RESTARTS if len(model.parameters) <= _LARGE else 1
+    found = fit(oriented(model, covariance.correlation), covariance, restarts=restarts)
     if not (found.converged and found.identified):
-        raise InputError(_failure(found) if run.finished else "stopped before the fit converged.")
-    if not found.admissible:
-        run.warn(f"This is not a valid fit: {impropriety(found)}")
+        stopped = "stopped before the fit converged."
+        raise InputError(_failure(found) if current().finished else stopped)
     return found
 
 
-def impropriety(found: Fit) -> str:
+def impropriety(negative: list[str]) -> str:
     what = (
-        f"the variance estimated for {listed(found.negative)} is negative"
-        if found.negative
+        f"the variance estimated for {listed(negative)} is negative"
+        if negative
         else "the estimated errors have correlations that no variables can have"
     )
     return f"{what}. The model may be wrong, or the sample too small."

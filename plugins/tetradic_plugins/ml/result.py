@@ -1,35 +1,33 @@
-"""The result of maximum likelihood, and its text."""
+"""The result of fitting a linear model."""
 
 from __future__ import annotations
 
 import math
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import attrs
 import numpy as np
 
-from tetradic import Graph, Inputs
+from tetradic import Graph, InputError, Inputs
 from tetradic.commands.estimate.result import EstimateResult, ParameterEstimate
-from tetradic.data.table import Table
+from tetradic.data.table import Level, Table
 from tetradic.graph.mixed import Edge
-from tetradic.models.linear import CENTRED
 from tetradic.results import plain
-from tetradic.results.text import Quantity, columns, paragraphs
 from tetradic.sem.fitting import Fit
 from tetradic.sem.preparation import with_values
-from tetradic.sem.specification import Parameter
-from tetradic_plugins.ml.checks import impropriety
+from tetradic.sem.solution import Explained, Scale, Solution, explained, scales
+from tetradic.sem.specification import Parameter, Specification
+from tetradic.sem.survey import solutions as survey_solutions
+from tetradic.sem.survey.chi_square import Test
+from tetradic.sem.survey.fitting import SurveyFit
 
-MOST_VARIABLES_MODIFIED = 200
-_SHOWN = 5
-_SIGNIFICANT = 3.841
+_Z = 1.959963984540054
 
 
 @attrs.frozen
 class Estimate(ParameterEstimate):
-    """A fixed parameter has no z or p."""
+    """A fixed parameter has no z or p. `low` and `high` bound the 95% interval."""
 
     lhs: str
     op: str
@@ -41,6 +39,19 @@ class Estimate(ParameterEstimate):
     label: str
     z: float | None
     p: float | None
+    low: float
+    high: float
+    group: Level | None
+
+    @classmethod
+    def of(cls, row: Parameter, numbers: list[float], group: Level | None) -> Estimate:
+        estimate, se, standardised = numbers
+        z = estimate / se if row.value is None and se else None
+        p = None if z is None else math.erfc(abs(z) / math.sqrt(2))
+        low, high = estimate - _Z * se, estimate + _Z * se
+        return cls(
+            *row[:3], estimate, se, standardised, z is None, row.label, z, p, low, high, group
+        )
 
 
 @attrs.frozen
@@ -52,120 +63,180 @@ class Modification:
     """The fall in χ² expected from freeing the parameter."""
     change: float
     """The change expected in the parameter."""
+    group: Level | None
+
+
+@attrs.frozen
+class Comparison:
+    """A model's fit, and its test against the model in the row before."""
+
+    model: str
+    chi2: float
+    df: int
+    cfi: float
+    rmsea: float
+    srmr: float
+    admissible: bool
+    chi2_difference: float | None
+    df_difference: int | None
+    p: float | None
+
+    @classmethod
+    def of(cls, name: str, found: SurveyFit, test: Test | None = None) -> Comparison:
+        fit = survey_solutions.measures(found, survey_solutions.solutions(found))
+        own = (fit[key] for key in ("chi2", "df", "cfi", "rmsea", "srmr"))
+        difference = (None, None, None) if test is None else (test.chi2, test.df, test.p)
+        return cls(name, *own, found.admissible, *difference)  # type: ignore[call-arg]
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class LinearFit(EstimateResult):
     parameters: tuple[Estimate, ...]
-    fit: dict[str, float]
+    fit: dict[str, Any]
     admissible: bool
     """False if a variance is negative, or the errors' covariances are impossible."""
     graph: Graph
     arbitrary: tuple[Edge, ...]
-    _found: Fit
+    ordinal: tuple[str, ...] = ()
+    """The variables that were fitted as ordinal items."""
+    groups: tuple[dict[str, Any], ...] = ()
+    """Each group's label and size. The first is the reference."""
+    comparisons: tuple[Comparison, ...] = ()
+    _found: Fit | SurveyFit
+    _solutions: list[Solution]
     _data: object
+    _saves_scores: bool = False
 
     @classmethod
     def of(cls, found: Fit, data: object) -> LinearFit:
-        specification, rows = found.specification, []
-        numbers = np.array([found.estimates, found.errors, found.standardised]).T.tolist()
-        for (lhs, op, rhs, value, label), row in zip(
-            specification.parameters, numbers, strict=True
-        ):
-            z = row[0] / row[1] if value is None else None
-            p = None if z is None else math.erfc(abs(z) / math.sqrt(2))
-            rows.append(Estimate(lhs, op, rhs, row[0], row[1], row[2], z is None, label, z, p))
+        return cls._of(found, [Solution.of(found)], data, fit=found.reported())
+
+    @classmethod
+    def of_survey(cls, found: SurveyFit, data: object) -> LinearFit:
+        solutions, survey = survey_solutions.solutions(found), found.model.survey
+        sizes = zip(survey.labels, survey.samples, strict=True)
+        result = cls._of(
+            found,
+            solutions,
+            data,
+            fit=survey_solutions.measures(found, solutions),
+            ordinal=tuple(survey.levels),
+            groups=tuple({"group": x, "n": round(own.n)} for x, own in sizes if x is not None),
+        )
+        defined = survey_solutions.definitions(found, solutions)
+        rows = (Estimate.of(row, numbers.tolist(), None) for row, numbers in defined)
+        return attrs.evolve(result, parameters=(*result.parameters, *rows))
+
+    @classmethod
+    def _of(
+        cls, found: Fit | SurveyFit, solutions: list[Solution], data: object, **rest: Any
+    ) -> LinearFit:
+        rows = [
+            Estimate.of(row, numbers, own.group)
+            for own in solutions
+            for row, numbers in zip(
+                own.parameters,
+                np.array([own.estimates, own.errors, own.standardised]).T.tolist(),
+                strict=True,
+            )
+        ]
         return cls(
             parameters=tuple(rows),
-            fit=found.measures(),
             admissible=found.admissible,
-            graph=specification.graph,
-            arbitrary=specification.arbitrary,
+            graph=found.specification.graph,
+            arbitrary=found.specification.arbitrary,
             found=found,
+            solutions=solutions,
             data=data,
+            **rest,
         )
 
     @property
+    def specification(self) -> Specification:
+        return self._found.specification
+
+    @property
+    def negative(self) -> list[str]:
+        """The variables whose variance, or error variance, is estimated below zero."""
+        return self._found.negative
+
+    @property
     def product(self) -> Inputs | None:
+        """One linear model can hold neither thresholds nor groups, so those fits give the graph."""
         if not self.admissible:
             return None
-        model = with_values(self._found.specification, self._found.estimates, self._data)
-        return Inputs(model=model, result=self)
+        if self._saves_scores:
+            return Inputs(data=self.factor_scores())
+        if self.groups:
+            return Inputs(graph=self.graph, result=self)
+        model, [own] = self.specification, self._solutions
+        fitted = with_values(model, own.estimates[: len(model.parameters)], self._data, own.means)
+        if self.ordinal:
+            return Inputs(graph=fitted.graph, result=self)
+        return Inputs(model=fitted, result=self)
+
+    def factor_scores(self) -> Table:
+        """Each row's likeliest value of each latent, given the values that the row has."""
+        from tetradic.sem.factor_scores import factor_scores
+
+        if not (isinstance(self._data, Table) and self.specification.latents and self.admissible):
+            raise InputError("factor scores need a valid fit with latents, and rows of data.")
+        levels = self._found.model.survey.levels if isinstance(self._found, SurveyFit) else {}
+        return factor_scores(self.specification, self._solutions, self._data, levels)
+
+    @cached_property
+    def r2(self) -> tuple[Explained, ...]:  # type: ignore[override]
+        """The share of each effect's variance that is not its own error's."""
+        return tuple(row for own in self._solutions for row in explained(own))
+
+    @cached_property
+    def scales(self) -> tuple[Scale, ...]:  # type: ignore[override]
+        index = {name: at for at, name in enumerate(self.specification.names)}
+        return tuple(row for own in self._solutions for row in scales(own, index))
 
     @cached_property
     def residuals(self) -> dict[str, Any]:  # type: ignore[override]
-        """Sample less implied covariances, as they are and in the scale of correlations."""
-        names, found = self._found.specification.measured, self._found
-        scales = found.scaled.scales[: len(names)]
-        covariances = found.residuals * np.outer(scales, scales)
-        return {"names": names, "covariances": covariances, "correlations": found.residuals}
+        """Sample less implied covariances, as they are and in the scale of correlations.
+
+        With groups, each is a stack of matrices.
+        """
+        scaled = np.array([own.residuals for own in self._solutions])
+        raw = scaled * [np.outer(own.deviations, own.deviations) for own in self._solutions]
+        which = slice(None) if self.groups else 0
+        names = self.specification.measured
+        return {"names": names, "covariances": raw[which], "correlations": scaled[which]}
+
+    @property
+    def most_modified(self) -> int:
+        """The most variables for which there are modification indices."""
+        return 200 if self.fit["method"] in ("ML", "MLR") else 60
 
     @cached_property
     def modification_indices(self) -> tuple[Modification, ...] | None:  # type: ignore[override]
         """Of each identified parameter that could be freed, largest first. None for huge models."""
-        specification = self._found.specification
-        if len(specification.names) > MOST_VARIABLES_MODIFIED:
+        if len(self.specification.names) > self.most_modified:
             return None
-        edges, indices, changes = self._found.modification_indices()
-        latents, rows = set(specification.latents), []
-        for at in np.argsort(-indices.round(9), kind="stable")[: np.count_nonzero(indices)]:
-            a, connector, b = edges[at]
-            loading = connector == "-->" and a in latents and b not in latents
-            lhs, op, rhs = (a, "=~", b) if loading else Parameter.of(edges[at])[:3]
-            rows.append(Modification(lhs, op, rhs, float(indices[at]), float(changes[at])))
-        return tuple(rows)
+        found, latents, rows = self._found, set(self.specification.latents), []
+        scaling = self.fit["chi2"] / self.fit["unscaled_chi2"] if self.fit["unscaled_chi2"] else 1
+        for group, own in enumerate(self._solutions):
+            edges, indices, changes = (
+                found.modification_indices()
+                if isinstance(found, Fit)
+                else survey_solutions.modification_indices(found, group)
+            )
+            for at in np.flatnonzero(indices).tolist():
+                a, connector, b = edges[at]
+                loading = connector == "-->" and a in latents and b not in latents
+                lhs, op, rhs = (a, "=~", b) if loading else Parameter.of(edges[at])[:3]
+                index, change = float(indices[at]) * scaling, float(changes[at])
+                rows.append(Modification(lhs, op, rhs, index, change, own.group))
+        return tuple(sorted(rows, key=lambda row: -round(row.index, 9)))
 
     def to_dict(self) -> dict[str, Any]:
-        extra = {"residuals": self.residuals, "modification_indices": self.modification_indices}
-        return super().to_dict() | dict(plain(extra))
+        keys = ("r2", "scales", "residuals", "modification_indices")
+        return super().to_dict() | {key: plain(getattr(self, key)) for key in keys}
 
     def __str__(self) -> str:
-        fit, graph = self.fit, self.graph
-        heading = f"Maximum likelihood: {len(graph.measured)} measured variables, {fit['n']} cases"
-        heading = "\n".join([heading, *self._found.specification.remarks()])
-        invalid = "" if self.admissible else f"NOT A VALID FIT: {impropriety(self._found)}"
-        blocks = [invalid, heading, self._measures(), self._estimates()]
-        if fit["df"]:
-            blocks += [self._largest_residuals(), self._largest_indices()]
-        return paragraphs(*blocks, "" if isinstance(self._data, Table) else CENTRED)
+        from tetradic_plugins.ml.text import described
 
-    def _measures(self) -> str:
-        fit = self.fit
-        if not fit["df"]:
-            return f"Chi-square {fit['chi2']:.3f} on 0 df: these data cannot test the model."
-        return (
-            f"Chi-square {fit['chi2']:.3f} on {fit['df']} df, p = {fit['p']:.4f}\n"
-            f"RMSEA {fit['rmsea']:.3f}   CFI {fit['cfi']:.3f}   SRMR {fit['srmr']:.3f}   "
-            f"BIC {fit['bic']:.3f}"
-        )
-
-    def _estimates(self) -> str:
-        groups: dict[tuple[str, str, bool], list[Estimate]] = {}
-        for e in self.parameters:
-            groups.setdefault((e.op, e.lhs, e.lhs == e.rhs), []).append(e)
-        rows = []
-        for e in chain.from_iterable(groups.values()):
-            se = "fixed" if e.fixed else Quantity(e.se)
-            rows.append((_name(e), Quantity(e.estimate), se, e.z, e.p, e.standardised))
-        return columns(["Parameter", "Estimate", "SE", "z", "p", "Standardised"], rows)
-
-    def _largest_residuals(self) -> str:
-        names, residuals = self._found.specification.measured, self._found.residuals
-        a, b = np.triu_indices(len(names))
-        sizes = np.abs(residuals[a, b]).round(4)
-        largest = [k for k in np.argsort(-sizes, kind="stable")[:_SHOWN] if sizes[k]]
-        rows = [(f"{names[a[k]]}, {names[b[k]]}", float(residuals[a[k], b[k]])) for k in largest]
-        return columns(["Largest residuals", "As correlation"], rows) if rows else ""
-
-    def _largest_indices(self) -> str:
-        if self.modification_indices is None:
-            return f"Modification indices need at most {MOST_VARIABLES_MODIFIED} variables."
-        largest = [m for m in self.modification_indices[:_SHOWN] if m.index > _SIGNIFICANT]
-        rows = [(_name(m), m.index, Quantity(m.change)) for m in largest]
-        header = ["Largest modification indices", "Index", "Expected change"]
-        return columns(header, rows) if rows else "No modification index is significant at .05."
-
-
-def _name(row: Estimate | Modification) -> str:
-    label = getattr(row, "label", "")
-    return f"{row.lhs} {row.op} {row.rhs}" + (f" ({label})" if label else "")
+        return described(self, from_rows=isinstance(self._data, Table))

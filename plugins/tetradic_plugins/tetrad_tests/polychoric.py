@@ -18,7 +18,7 @@ from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.table import Table
 from tetradic.running import current
 from tetradic.running.kernels import reassociating, sized
-from tetradic_plugins.tetrad_tests.polychoric_correlation import FAR, LIMIT, estimate, influence
+from tetradic.sem.polychoric import FAR, LIMIT, estimate, influence
 
 if TYPE_CHECKING:
     from tetradic.data import Data

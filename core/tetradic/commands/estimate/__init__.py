@@ -8,7 +8,8 @@ import attrs
 
 from tetradic.commands.declaration import RunOptions, command
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import Series
+from tetradic.data.series import Grouping, Series
+from tetradic.errors import InputError
 from tetradic.inputs import Source
 from tetradic.interfaces import LINEAR, Estimator
 from tetradic.options import Whole
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from tetradic.data import Data
 
 
-@command(ReadOptions, Series, RunOptions, Estimator)
+@command(ReadOptions, Grouping, Series, RunOptions, Estimator)
 def estimate(
     *inputs: Source, estimator: str | Estimator | None = None, seed: Whole = 0, **options: Any
 ) -> EstimateResult:
@@ -34,17 +35,23 @@ def estimate(
         >>> slope.lhs, slope.op, slope.rhs, round(slope.estimate, 2)
         ('y', '~', 'x', 0.5)
     """
-    from tetradic.commands.request import Request, prefer_model, suited
+    from tetradic.commands.estimate.preparation import add_products, prepared
+    from tetradic.commands.request import Request, prefer_model
     from tetradic.commands.time_series import follow_lags
     from tetradic.data.covariance import Covariance
     from tetradic.data.preparation import typed
-    from tetradic.data.table import Table
     from tetradic.graph.mixed import TAIL
 
     request = Request(inputs, options)
     raw = request.inputs.data
     prefer_model(request)
     follow_lags(request, tables=True)
+    labels: dict[str, str | None] = {}
+    if raw is request.inputs.data:  # series with lags have used their units already
+        labels = {"groups": request.take(Grouping).group, "units": request.take(Series).unit}
+        if options.get("time") is not None:
+            raise InputError("--time applies only to a graph with lags. Leave it out.")
+    add_products(request, labels)
     given, graph = request.inputs, request.informed_graph()
     # Only a linear model has latents and correlated errors. It takes codes as numbers.
     confounded = graph.latents or (graph.marks[:, 0] != TAIL).any()
@@ -54,20 +61,16 @@ def estimate(
     forced = "discrete" in takes and LINEAR.isdisjoint(takes)
     data: Data | None = None
     categorical = forced or not (takes or linear)
+    categorical = categorical and not any(labels.values())
     if categorical and raw is given.data and raw is not None and not isinstance(raw, Covariance):
         # Tables of counts need none of the checks that refuse constant or copied columns.
         data = typed(
             raw, request.take(ReadOptions), graph.measured, graph.measured if forced else ()
         )
     if data is None or data.kind != "discrete":
-        data = request.data(graph.measured)
+        data = request.data(graph.measured, labels=labels)
     as_numbers = data.kind == "mixed" or (data.kind == "discrete" and linear)
     plugin = request.plugin(Estimator, estimator, "continuous" if as_numbers else data.kind)
     request.finish()
-    ready = attrs.evolve(given, data=data, graph=graph)
-    if data.kind not in plugin.accepts and "continuous" in plugin.accepts:
-        from tetradic.sem.preparation import expand_categories
-
-        ready = expand_categories(ready)
-        data = ready.data if isinstance(ready.data, Table) else data
-    return cast("EstimateResult", plugin.fit(attrs.evolve(ready, data=suited(data, plugin)), seed))
+    ready = prepared(request, attrs.evolve(given, data=data, graph=graph), plugin)
+    return cast("EstimateResult", plugin.fit(ready, seed))

@@ -46,6 +46,11 @@ class EstimateResult(Result):
     """By maximum likelihood: whether its variances and correlations are possible."""
     residuals: Mapping[str, Any]
     modification_indices: Sequence[Any] | None
+    r2: Sequence[Any]
+    scales: Sequence[Any]
+    """Each latent's alpha, omega, average variance extracted and reverse-keyed items."""
+    comparisons: Sequence[Any]
+    """The steps of invariance, or two nested models, each tested against the one before."""
     draws: Mapping[str, Floats]
     """By Gibbs sampling: each parameter's draws, a row to a chain."""
     mixed: bool

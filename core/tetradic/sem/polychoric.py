@@ -39,15 +39,30 @@ def influence(rho: Floats, x: Floats, y: Floats) -> Floats:
 
 def _through_thresholds(scores: Floats, rho: Floats, x: Floats, y: Floats) -> Floats:
     """The part of the score that a case in each row of the table takes back by moving `x`."""
-    inner, r = x[:, 1:-1], rho[:, None, None]
-    along = np.diff(ndtr((y[:, None, :] - r * inner[:, :, None]) / np.sqrt(1 - r * r)), axis=2)
-    slopes = -(np.diff(scores, axis=1) * along).sum(axis=2) * (inner < FAR)
+    inner = x[:, 1:-1]
+    slopes = -(np.diff(scores, axis=1) * along(rho, x, y)).sum(axis=2) * (inner < FAR)
     below = np.arange(scores.shape[1])[:, None] <= np.arange(inner.shape[1])
     return np.asarray(slopes @ below.T - (slopes * ndtr(inner)).sum(axis=1, keepdims=True))
 
 
+def normal_density(x: Floats) -> Floats:
+    return np.asarray(np.exp(-x * x / 2) / np.sqrt(2 * np.pi))
+
+
+def along(rho: Floats, x: Floats, y: Floats) -> Floats:
+    """The chance of each level of the second item, where the first is at each inner threshold."""
+    r = rho[:, None, None]
+    return np.diff(ndtr((y[:, None, :] - r * x[:, 1:-1, None]) / np.sqrt(1 - r * r)), axis=2)
+
+
 def _scores(rho: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The slope of each cell's log probability, and the information in one case."""
+    cells, scores = cells_and_scores(rho, x, y)
+    return scores, np.maximum((scores * scores * cells).sum(axis=(1, 2)), 1e-12)
+
+
+def cells_and_scores(rho: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Each cell's probability, and the slope of its logarithm in the correlation."""
     a, b, angle = x[:, 1:-1, None], y[:, None, 1:-1], np.arcsin(rho)[:, None, None]
     squares, products = (a * a + b * b) / 2, a * b
 
@@ -61,5 +76,5 @@ def _scores(rho: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         corners[:, 1:-1, 1:-1] += density(angle * (node + 1) / 2) * (angle * weight / 2)
     slopes[:, 1:-1, 1:-1] = density(angle) / np.cos(angle)
     cells, slopes = (np.diff(np.diff(table, axis=1), axis=2) for table in (corners, slopes))
-    scores = slopes / np.maximum(cells, 1e-12)
-    return scores, np.maximum((scores * slopes).sum(axis=(1, 2)), 1e-12)
+    cells = np.maximum(cells, 1e-12)
+    return cells, slopes / cells

@@ -1,0 +1,1 @@
+"""Fits for data as surveys give them: ordinal, incomplete, not normal, clustered or in groups."""

@@ -1,0 +1,153 @@
+"""Each method's test of a model, of the baseline for CFI and TLI, and between nested models.
+
+MLR scales χ² as Yuan and Bentler do, in Mplus's form. WLSMV scales and shifts it, to the right
+mean and variance (Asparouhov and Muthén 2010).
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+import numpy as np
+
+from tetradic.arrays import Floats
+from tetradic.errors import InputError
+from tetradic.running.distributions import chi2_p
+from tetradic.sem.discrepancy import tied
+from tetradic.sem.survey.data import Survey
+from tetradic.sem.survey.fitting import SurveyFit, descend, diagonal_blocks
+from tetradic.sem.survey.incomplete import normal_sample
+from tetradic.sem.survey.likelihood import NormalSample
+
+if TYPE_CHECKING:
+    from tetradic.sem.survey.least_squares import LeastSquares
+    from tetradic.sem.survey.ordinal import OrdinalSample
+
+
+class Test(NamedTuple):
+    chi2: float
+    df: int
+    unscaled: float
+
+    @property
+    def p(self) -> float:
+        return chi2_p(self.chi2, self.df)
+
+
+def _scaled(unscaled: float, df: int, mean: float) -> Test:
+    """`mean` is what the unscaled statistic averages if the model is true."""
+    unscaled = max(unscaled, 0.0)
+    if df > 0 and not mean > 0:
+        raise InputError(
+            "the scaled test is undefined, as happens with few rows or units and a poor fit. "
+            "Simplify the model, or use --method ml."
+        )
+    return Test(unscaled * df / mean if df > 0 else unscaled, df, unscaled)
+
+
+def _shifted(unscaled: float, df: int, mean: float, half_variance: float) -> Test:
+    unscaled = max(unscaled, 0.0)
+    if df <= 0:
+        return Test(unscaled, df, unscaled)
+    return Test(max(df + (unscaled - mean) * math.sqrt(df / half_variance), 0.0), df, unscaled)
+
+
+def _sum_of_squares(matrix: Floats) -> float:
+    return float(np.einsum("ij,ij->i", matrix, matrix).sum(dtype=np.float64))
+
+
+def _trace(found: SurveyFit) -> float:
+    assert found.inverse is not None
+    return float(np.vdot(found.inverse, found.meat)) / 2
+
+
+def model_test(found: SurveyFit) -> Test:
+    survey, chi2, df = found.model.survey, found.point.chi2, found.model.df
+    if survey.method in ("ML", "FIML") or not df:
+        return _scaled(chi2, df, df)
+    if survey.method != "WLSMV":
+        return _scaled(chi2, df, sum(s.trace for s in normal_samples(survey)) - _trace(found))
+    assert found.inverse is not None
+    states = cast("list[LeastSquares]", found.point.states)
+    mean = sum(float(s.sample.gamma.trace(dtype=np.float64)) for s in states) - _trace(found)
+    inner = found.inverse @ found.meat / 2
+    squares = sum(_sum_of_squares(s.sample.gamma) for s in states) + float(np.vdot(inner, inner.T))
+    crossed = diagonal_blocks([s.spread.T @ s.spread for s in states])
+    return _shifted(chi2, df, mean, squares - 4 * float(np.vdot(found.inverse, crossed)))
+
+
+def normal_samples(survey: Survey) -> Sequence[NormalSample]:
+    return cast("Sequence[NormalSample]", survey.samples)
+
+
+def part_of(survey: Survey, sample: NormalSample, names: Sequence[str]) -> NormalSample:
+    """The sample of some of the variables."""
+    rows = sample.rows._replace(values=sample.rows.values[:, [*map(survey.names.index, names)]])
+    if np.isnan(rows.values).any():
+        rows = rows.take(np.flatnonzero(~np.isnan(rows.values).all(axis=1)))
+    return normal_sample(rows, survey.method == "ML")
+
+
+def baseline_test(survey: Survey, covariates: Sequence[str]) -> Test:
+    """Of the model in which only the covariates covary."""
+    chi2, df, mean, squares = 0.0, 0, 0.0, 0.0
+    if survey.method == "WLSMV":
+        for own in cast("Sequence[OrdinalSample]", survey.samples):
+            pairs = slice(own.marginal, None)
+            chi2 += float(((own.roots * own.statistics)[pairs] ** 2).sum())
+            df += own.size - own.marginal
+            mean += float(own.gamma[pairs, pairs].trace(dtype=np.float64))
+            squares += _sum_of_squares(own.gamma[pairs, pairs])
+        return _shifted(chi2, df, mean, squares)
+    robust = survey.method.endswith("MLR")
+    blocks = [[name] for name in survey.names if name not in covariates]
+    for sample in normal_samples(survey):
+        parts = [part_of(survey, sample, names) for names in (*blocks, covariates) if names]
+        gain = 2 * (sample.log_likelihood - sum(part.log_likelihood for part in parts))
+        chi2 += gain * (1 - (survey.method == "ML") / sample.n)
+        df += sample.size - sum(part.size for part in parts)
+        mean += sample.trace - sum(part.trace for part in parts) if robust else 0
+    return _scaled(chi2, df, mean if robust and mean > 0 else df)
+
+
+def nested_test(general: SurveyFit, restricted: SurveyFit) -> Test:
+    """Satorra and Bentler's (2001) scaled difference for MLR, and Satorra's (2000) for WLSMV."""
+    df, method = restricted.model.df - general.model.df, general.model.survey.method
+    chi2 = restricted.point.chi2 - general.point.chi2
+    if method in ("ML", "FIML"):
+        return _scaled(chi2, df, df)
+    assert general.inverse is not None
+    if method != "WLSMV":
+        mean = _trace(general) - _trace(restricted)
+        # The difference can fall below zero by chance. The parameters' average then stands in.
+        return _scaled(chi2, df, mean if mean > 0 else df * _trace(general) / general.model.count)
+    jacobians = [
+        [state.jacobian for state in cast("list[LeastSquares]", found.point.states)]
+        for found in (general, restricted)
+    ]
+    crossed = np.block(
+        [
+            [
+                a.T @ b if i == j else np.zeros((a.shape[1], b.shape[1]))
+                for j, b in enumerate(jacobians[1])
+            ]
+            for i, a in enumerate(jacobians[0])
+        ]
+    )
+    if restricted.model.ties is not None:
+        crossed = crossed @ restricted.model.ties
+    # The directions in which the restricted model can move, as the general one's parameters.
+    within = general.inverse @ crossed
+    information = tied(diagonal_blocks([own for _, own in general.point.derivatives]), within)
+    lost = general.inverse - within @ np.linalg.solve(information, within.T)
+    inner = lost @ general.meat / 2
+    return _shifted(chi2, df, float(inner.trace()), float(np.vdot(inner, inner.T)))
+
+
+def is_nested(general: SurveyFit, restricted: SurveyFit) -> bool:
+    """Whether one model can reproduce what the other implies (Bentler and Satorra 2010)."""
+    samples = [state.reproduced() for state in restricted.point.states]
+    starts = (general.point.values, general.model.guessed())
+    return any(descend(general.model, samples, own).point.discrepancy < 1e-7 for own in starts)

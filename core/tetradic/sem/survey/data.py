@@ -1,0 +1,286 @@
+"""The rule by which the method follows from the data, and the data as that method needs them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from tetradic.arrays import Floats
+from tetradic.data.covariance import Covariance, covariance_of
+from tetradic.data.table import Level, Table, complete_rows
+from tetradic.errors import InputError
+from tetradic.running import current
+from tetradic.sem.moments import MOST_PARAMETERS
+from tetradic.sem.regression import check_units, correlation_root
+from tetradic.sem.specification import Specification
+from tetradic.sem.survey.incomplete import normal_sample, patterns_of
+from tetradic.sem.survey.likelihood import NormalSample
+from tetradic.sem.survey.samples import Rows, Sample
+
+Method = Literal["ml", "fiml", "mlr", "wlsmv"]
+
+MOST_POINTS = 7
+"""Whole numbers with no more values than this are answers on a scale."""
+MOST_INCOMPLETE = 100
+"""The most variables for full information."""
+_MOST_PATTERN_CELLS = 50_000_000
+_FEW_UNITS = 30
+
+
+def on_a_scale(column: Floats) -> bool:
+    """Whether a column holds a few whole numbers."""
+    if (column[:50] % 1 > 0).any():
+        return False
+    values = np.unique(column[~np.isnan(column)])
+    return len(values) <= MOST_POINTS and not (values % 1).any()
+
+
+def ordinal_items(model: Specification, table: Table, continuous: Collection[str]) -> set[str]:
+    """Effects that are declared ordinal or have thresholds, and indicators on a short scale.
+
+    Beside any of those, or beside latents, so is every binary effect.
+    """
+    paths = [p.edge for p in model.parameters if p.is_path]
+    causes = set(covariates_of(model))
+    columns = {name: v for v, name in enumerate(table.names) if name not in {*continuous, *causes}}
+    items = {p.lhs for p in model.mean_structure if p.op != "~1"} | table.ordinal
+    # An indicator that stands for its latent, with a known error variance, is a total score.
+    known = {p.lhs for p in model.parameters if p.is_variance and p.value is not None}
+    indicators = {b for a, _, b in paths if a in model.latents} - known
+    items |= {
+        v for v in indicators.intersection(columns) if on_a_scale(table.values[:, columns[v]])
+    }
+    if items.intersection(columns) or model.latents:
+        effects = {b for _, _, b in paths}.intersection(columns) - known
+        items |= {v for v in effects if len(table.levels[columns[v]] or ()) == 2}
+    return items.intersection(columns)
+
+
+def covariates_of(model: Specification) -> list[str]:
+    """The measured causes that nothing in the model explains, nor joins to what it explains."""
+    if model.from_syntax:
+        return list(model.covariates)
+    paths = [p.edge for p in model.parameters if p.is_path]
+    sources = {a for a, _, _ in paths} - {b for _, _, b in paths} - set(model.latents)
+    links = [{p.lhs, p.rhs} for p in model.parameters if p.op == "~~" and p.lhs != p.rhs]
+    while mixed := [link for link in links if len(link & sources) == 1]:
+        sources.difference_update(*mixed)
+    return [name for name in model.measured if name in sources]
+
+
+@attrs.frozen(eq=False, slots=False)
+class Survey:
+    """The groups' samples, in the order of their first rows, with each variable over its scale."""
+
+    method: str
+    """ML, FIML, MLR, FIML-MLR or WLSMV."""
+    names: tuple[str, ...]
+    labels: tuple[Level | None, ...]
+    samples: tuple[Sample, ...]
+    deviations: Floats
+    levels: Mapping[str, tuple[float, ...]]
+    """The values of each ordinal item."""
+    covariates: tuple[str, ...]
+
+    @property
+    def n(self) -> int:
+        return round(sum(sample.n for sample in self.samples))
+
+    @cached_property
+    def correlation(self) -> Floats:
+        """Pooled within the groups, and positive definite. It serves to start a fit."""
+        pooled = np.sum([sample.n * sample.covariance for sample in self.samples], axis=0)
+        pooled /= np.sqrt(np.outer(pooled.diagonal(), pooled.diagonal()))
+        least = np.linalg.eigvalsh(pooled)[0]
+        ridge = 0.0 if least > 1e-9 else 0.05 - least
+        return np.asarray((pooled + ridge * np.eye(len(pooled))) / (1 + ridge))
+
+
+def survey_of(model: Specification, table: Table, method: Method | None = None) -> Survey:
+    """The table has the model's variables as numbers, and names its items in `ordinal`."""
+    items = table.ordinal if method in (None, "wlsmv") else frozenset()
+    if method == "wlsmv" and not items:
+        raise InputError("WLSMV needs ordinal items. Name them with --ordinal.")
+    if method in ("ml", "fiml") and table.units is not None:
+        raise InputError(
+            f"--method {method} takes the rows as independent. Leave out it or --unit."
+        )
+    covariates = covariates_of(model)
+    given = [table.names.index(name) for name in covariates]
+    table = complete_rows(table) if method == "ml" else _usable(table, given if items else None)
+    values, deviations, levels = _scaled(table, items)
+    weights = np.ones(table.rows) if table.weights is None else table.weights
+    rows = Rows(values, weights, None if table.units is None else table.units.codes)
+    labels: list[Level | None] = [None]
+    parts = [rows]
+    if table.groups is not None:
+        codes = table.groups.codes
+        order = codes[np.sort(np.unique(codes, return_index=True)[1])]
+        labels = [table.groups.levels[code] for code in order]
+        parts = [rows.take(np.flatnonzero(codes == code)) for code in order]
+    counts = {table.names.index(name): len(own) for name, own in levels.items()}
+    samples: list[Sample] = []
+    for label, part in zip(labels, parts, strict=True):
+        try:
+            _check(part, table.names, levels)
+            if items:
+                from tetradic.sem.survey.ordinal import OrdinalSample
+
+                samples.append(OrdinalSample(part, table.names, counts, given))
+            else:
+                samples.append(_normal(part, table.names))
+        except InputError as error:
+            raise (
+                error if label is None else InputError(f"in the group '{label}', {error}")
+            ) from None
+    name = "WLSMV"
+    if not items:
+        robust = table.units is not None or method == "mlr"
+        if method is None and not robust:
+            robust = not all(is_normal(s, given) for s in samples if isinstance(s, NormalSample))
+        name = "MLR" if robust else "ML"
+        if not table.complete or method == "fiml":
+            name = "FIML-MLR" if robust else "FIML"
+        if name == "ML":
+            samples = [normal_sample(part, wishart=True) for part in parts]
+    return Survey(
+        name, table.names, tuple(labels), tuple(samples), deviations, levels, tuple(covariates)
+    )
+
+
+def _usable(table: Table, given: Sequence[int] | None) -> Table:
+    """The rows with any value. Ordinal items are fitted given covariates, which must be there."""
+    if table.complete:
+        return table
+    seen, size = ~np.isnan(table.values), len(table.names)
+    if given is None:
+        kept, why = seen.any(axis=1), "no values"
+        if size > MOST_INCOMPLETE or len(patterns_of(seen)[0]) * size**2 > _MOST_PATTERN_CELLS:
+            raise InputError(
+                f"full information takes at most {MOST_INCOMPLETE} variables, and patterns of gaps "
+                f"× variables² up to {_MOST_PATTERN_CELLS:,}. Fit a part of the model, or use "
+                "--method ml for the complete rows alone."
+            )
+    else:
+        kept = seen[:, given].all(axis=1) & np.delete(seen, given, axis=1).any(axis=1)
+        why = "no values, or lack a covariate" if given else "no values"
+    if kept.all():
+        return table
+    current().warn(f"Left out {np.count_nonzero(~kept)} of {table.rows} rows, which have {why}.")
+    return table.take(np.flatnonzero(kept))
+
+
+def _scaled(
+    table: Table, items: Collection[str]
+) -> tuple[Floats, Floats, dict[str, tuple[float, ...]]]:
+    """Items as codes, and the other variables divided by their standard deviations."""
+    values, deviations, levels = np.array(table.values, order="F"), np.ones(len(table.names)), {}
+    for v, name in enumerate(table.names):
+        column = values[:, v]
+        present = column if table.complete else column[~np.isnan(column)]
+        if not len(present) or present.min() == present.max():
+            raise InputError(f"'{name}' is constant in the rows that are used. Leave it out.")
+        if name in items:
+            levels[name] = tuple((own := np.unique(present)).tolist())
+            values[:, v] = np.where(np.isnan(column), np.nan, own.searchsorted(column))
+        else:
+            largest = np.abs(present).max()
+            deviations[v] = (present / largest).std() * largest
+    check_units(table.names, deviations)
+    values /= deviations
+    return values, deviations, levels
+
+
+def _check(rows: Rows, names: Sequence[str], levels: Mapping[str, tuple[float, ...]]) -> None:
+    if rows.weights.sum() <= len(names):
+        cases = round(rows.weights.sum())
+        raise InputError(f"{cases} cases are too few for {len(names)} variables. Use fewer.")
+    varies = np.fmin.reduce(rows.values) < np.fmax.reduce(rows.values)
+    for name, column, varying in zip(names, rows.values.T, varies, strict=True):
+        if not varying:
+            raise InputError(f"'{name}' is constant in the rows that are used. Leave it out.")
+        if name in levels:
+            codes = column[column >= 0].astype(np.intp)
+            if not (counts := np.bincount(codes, minlength=len(levels[name]))).all():
+                raise InputError(
+                    f"no row has '{name}' at {levels[name][counts.argmin()]:g}, so a threshold is "
+                    "unknown. Merge that level with the next, or use --continuous."
+                )
+    if rows.units is not None and (count := len(np.unique(rows.units))) < _FEW_UNITS:
+        if count < 5:
+            raise InputError(f"{count} units are too few to estimate errors. Use --group instead.")
+        current().warn(f"With only {count} units, the errors and the test are rough.")
+
+
+def _normal(rows: Rows, names: Sequence[str]) -> NormalSample:
+    sample = normal_sample(rows)
+    correlation_root(Covariance(names, sample.covariance, round(sample.n)))
+    return sample
+
+
+def is_normal(sample: NormalSample, given: Sequence[int]) -> bool:
+    """Whether fourth moments, given the covariates, are as normal theory takes them to be.
+
+    The tests are of Mardia's kurtosis, each variable's own, and a variance that depends on the
+    covariates. Together they reject fewer than 1 in 200 normal samples.
+    """
+    weights, residuals = sample.rows.weights, sample.residuals(sample.best)
+    distances = np.einsum("ij,ij->i", residuals, sample.x) - 1
+    seen, residuals = np.delete(sample.seen, given, 1), np.delete(residuals[:, :-1], given, 1)
+    sizes = seen.sum(axis=1)
+    if given:
+        own = normal_sample(sample.rows._replace(values=sample.rows.values[:, given]))
+        outer = np.einsum("ij,ij->i", own.residuals(own.best), own.x) - 1
+        distances = distances - outer
+        excess = distances - sizes
+        for cause in (outer, *own.x.T[:-1]):
+            cause = cause - weights @ cause / sample.n
+            spread = math.sqrt(weights @ (2 * sizes * cause**2))
+            if abs(weights @ (excess * cause)) > 4.5 * spread + 1e-6:
+                return False
+    expected = float(weights @ (sizes * (sizes + 2)))
+    ratio = float(weights @ distances**2) / expected * (sample.n + 1) / (sample.n - 1)
+    if abs(math.log(ratio)) > 3.5 * math.sqrt(8 / expected):
+        return False
+    whole = sample.seen.all(axis=1) * weights  # only these rows' residuals share a variance
+    if (cases := whole.sum()) < 20:
+        return True
+    squares = residuals**2
+    kurtosis = whole @ squares**2 * cases / (whole @ squares) ** 2
+    return bool(np.abs(1 - 3 / kurtosis).max() * math.sqrt(3 * cases / 8) < 4.5)
+
+
+def needs_survey(model: Specification, table: Table, method: Method | None) -> bool:
+    """Whether one covariance matrix, of the complete rows, would not do."""
+    if table.groups is not None or table.units is not None:
+        return True
+    if method is not None or table.ordinal or not table.complete:
+        return method != "ml"
+    correlation_root(covariance_of(table))
+    means, deviations, _ = table.moments
+    weights = np.ones(table.rows) if table.weights is None else table.weights
+    if len(model.parameters) + len(model.measured) > MOST_PARAMETERS:
+        return False  # only a DAG can be so large, and its closed form takes normal theory
+    sample = normal_sample(Rows((table.values - means) / deviations, weights))
+    return not is_normal(sample, [table.names.index(name) for name in covariates_of(model)])
+
+
+def matrix_survey(model: Specification, covariance: Covariance, method: Method | None) -> Survey:
+    """A covariance matrix, as the fewest rows that have it. It says nothing of means."""
+    if method not in (None, "ml"):
+        raise InputError(f"--method {method} needs rows of data. Give a table.")
+    used = {x for own in (*model.constraints, *model.definitions.values()) for x in own.labels}
+    if {"constraints on means", "thresholds"}.intersection(model.beyond_covariances()) or any(
+        p.label in used for p in model.mean_structure
+    ):
+        raise InputError("means and thresholds need rows of data. Give a table.")
+    size, n = len(covariance.names), covariance.n
+    half = correlation_root(covariance).T * math.sqrt(size * (n - 1) / n)
+    rows = Rows(np.vstack([half, -half]), np.full(2 * size, n / (2 * size)))
+    sample, covariates = normal_sample(rows, wishart=True), tuple(covariates_of(model))
+    return Survey("ML", covariance.names, (None,), (sample,), covariance.deviations, {}, covariates)
