@@ -81,9 +81,9 @@ def test_thinning_obeys_the_time_limit():
 @pytest.mark.parametrize("unit", [1e160, 1e-170])
 def test_units_beyond_the_range_of_variances_are_refused(unit):
     table = Table.continuous("ab", np.random.default_rng(0).normal(size=(50, 2)) * [1, unit])
-    with pytest.raises(InputError, match=r"'b' .* Rescale"):
+    with pytest.raises(InputError, match=r"'b'.* Rescale"):
         tetradic.estimate(table, parse("b ~ a"))
-    with pytest.raises(InputError, match=r"'b' .* Rescale"):
+    with pytest.raises(InputError, match=r"'b'.* Rescale"):
         tetradic.regress(table, target="b")
 
 

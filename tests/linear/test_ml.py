@@ -86,7 +86,11 @@ def test_units_signs_and_column_order_change_nothing(seed, random):
     other = Covariance(covariance.names, covariance.matrix * np.outer(scales, scales), covariance.n)
     other = other.select(random.sample(other.names, len(scales)))
     before, after = (tetradic.estimate(data, parse(text)) for data in (covariance, other))
-    assert after.fit == pytest.approx(before.fit, abs=1e-6)
+    given = parse(text).covariates
+    shift = covariance.n * np.log(abs(scales[[v not in given for v in covariance.names]])).sum()
+    moved = {"log_likelihood": before.fit["log_likelihood"] - shift}
+    moved["aic"] = before.fit["aic"] + 2 * shift
+    assert after.fit == pytest.approx(before.fit | moved, abs=1e-6)
     for field in ("z", "standardised"):
         a, b = ([abs(getattr(p, field) or 0) for p in r.parameters] for r in (before, after))
         assert a == pytest.approx(b, abs=1e-3)
@@ -223,7 +227,7 @@ def test_the_fitted_model_has_the_means_and_feeds_other_commands(tmp_path):
     frame = pd.DataFrame(latent + rng.normal([5, -2, 30], 1, (500, 3)), columns=list("abc"))
     frame.loc[:9, "a"] = np.nan
     frame["note"] = np.nan
-    result = tetradic.estimate(frame, parse("F =~ a + b + c"))
+    result = tetradic.estimate(frame, parse("F =~ a + b + c"), method="ml")
     assert result.fit["n"] == 490 and "10 of 500" in " ".join(result.warnings)
     tetradic.write(result, tmp_path / "model.lm")
     model, whole = tetradic.read(tmp_path / "model.lm").model, frame[list("abc")].dropna()

@@ -95,16 +95,15 @@ def test_the_blanket_is_the_regressors_with_weight(seed):
     whole = population(random_weights(10, 2.5, np.random.default_rng(seed)), n=10**14)
     data = whole.select(whole.names[:8])
     weighty = np.flatnonzero(abs(np.linalg.inv(data.matrix)[0]) > 1e-9)[1:]
-    result = tetradic.regress(data, target="x1", select="blanket")
+    result = tetradic.regress(data, target="x1", select="blanket", alpha=0.05)
     assert column(result, "rhs") == [data.names[v] for v in weighty]
 
 
 def test_the_components_of_afqt():
-    found = run_json(
-        "regress", AFQT, "--target", "afqt", "--select", "causes", "--no-latents", "--drop", "ei"
-    )
+    by_tests = ("regress", AFQT, "--target", "afqt", "--select", "causes", "--alpha", 0.05)
+    found = run_json(*by_tests, "--no-latents", "--drop", "ei")
     assert (found["certain"], found["possible"]) == (["no", "wk", "ar"], [])
-    text = run("regress", AFQT, "--target", "afqt", "--select", "causes").stdout
+    text = run(*by_tests).stdout
     possible = [line.split()[0] for line in text.split("\n") if line.endswith("possible")]
     assert possible == ["no", "wk", "ar"]
 
