@@ -323,11 +323,16 @@ def dsep(
 
 def effect(
     *inputs: Source,
-    cause: str | None = None,
+    cause: str | Iterable[str] | None = None,
     outcome: str | None = None,
     treated: str | SupportsFloat | None = None,
     control: str | SupportsFloat | None = None,
     event: str | SupportsFloat | None = None,
+    among: str | None = None,
+    by: str | None = None,
+    scale: Literal["difference", "ratio", "odds"] = "difference",
+    at: float | Iterable[float] = ...,
+    via: str | Iterable[str] = ...,
     adjust: str | Iterable[str] | None = None,
     estimator: str | EffectEstimator | None = None,
     confidence: float = 0.95,
@@ -378,6 +383,8 @@ def effect(
     prior_cases: float = 1.0,
     edge_cost: float | None = None,
     penalty: float | None = None,
+    regressor: object = None,
+    classifier: object = None,
     coding: Literal[
         "tetradic", "pcalg", "pcalg-cpdag", "pcalg-pag", "causal-learn", "lingam", "gcastle"
     ]
@@ -424,6 +431,7 @@ def estimate(
     missing: str | Iterable[str] = ...,
     not_missing: str | Iterable[str] = ...,
     decimal: Literal["point", "comma"] | None = None,
+    group: str | None = None,
     unit: str | None = None,
     time: str | None = None,
     time_limit: float | None = None,
@@ -441,6 +449,12 @@ def estimate(
     warmup: int = 300,
     thin: int | None = None,
     interval: float = 0.95,
+    method: Literal["ml", "fiml", "mlr", "wlsmv"] | None = None,
+    equal: str | Iterable[str] = ...,
+    invariance: bool = False,
+    against: Path | None = None,
+    covary_causes: bool = False,
+    factor_scores: bool = False,
     dirichlet: float = 0.0,
     em_steps: int = 1000,
     coding: Literal[
