@@ -59,7 +59,9 @@ def test_contested_edges_reach_the_effect(tmp_path, ending):
 
 def test_build_notes_its_contested_edges():
     a, b, c, d, hidden = np.random.default_rng(2).standard_normal((5, 3000))
-    found = T.build(pd.DataFrame({"a": a, "b": a + b + hidden, "c": c + d + hidden, "d": d}))
+    found = T.build(
+        pd.DataFrame({"a": a, "b": a + b + hidden, "c": c + d + hidden, "d": d}), search="pc"
+    )
     assert found.product.graph.noted("contested") == found.contested != ()
 
 

@@ -48,7 +48,7 @@ def test_plugins_lists_names_kinds_and_options():
         (["build", BUILD, "--test", "fisherz"], "Did you mean 'fisher-z'"),
         (["build", BUILD, "--test", "g2"], "takes discrete input, not covariance"),
         (["build", BUILD, "--alpha", "1.5"], "between 0 and 1"),
-        (["build", BUILD, "--cases-per-df", "2"], "does not apply to pc or fisher-z"),
+        (["build", BUILD, "--cases-per-df", "2"], "does not apply to boss or gaussian-bic"),
         (["build", BUILD, "-o", "graph.unknown"], "names no format"),
     ],
 )
@@ -103,7 +103,7 @@ def hub(tmp_path_factory):
 
 
 def test_a_time_limit_gives_the_graph_so_far(hub):
-    result = run("build", hub, "--time-limit", 0.3)
+    result = run("build", hub, "--search", "pc", "--time-limit", 0.3)
     assert "Unfinished pattern" in result.stdout
     assert "x0 --- x1" in result.stdout
     assert "unfinished" in result.stderr
@@ -111,7 +111,9 @@ def test_a_time_limit_gives_the_graph_so_far(hub):
 
 def test_a_long_run_shows_progress_and_stops_at_ctrl_c(hub):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*COMMAND, "build", hub, "--time-limit", "120"], **pipes) as process:
+    with subprocess.Popen(
+        [*COMMAND, "build", hub, "--search", "pc", "--time-limit", "120"], **pipes
+    ) as process:
         assert any("has 59 neighbours" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert "Unfinished pattern" in process.communicate(timeout=60)[0]

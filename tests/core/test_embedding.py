@@ -88,9 +88,11 @@ def test_a_test_that_answers_nan_is_named():
 
 def test_a_progress_callback_can_cancel():
     cancel, data = threading.Event(), linear_data(30, 4, 0)[0]
-    result = tetradic.build(data, cancel=cancel, progress=lambda p: p.total and cancel.set())
+    result = tetradic.build(
+        data, search="pc", cancel=cancel, progress=lambda p: p.total and cancel.set()
+    )
     assert not result.finished
-    assert len(result.graph.edges) > len(tetradic.build(data).graph.edges)
+    assert len(result.graph.edges) > len(tetradic.build(data, search="pc").graph.edges)
 
 
 def test_calls_from_several_threads_keep_their_own_state():

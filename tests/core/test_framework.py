@@ -143,7 +143,7 @@ def test_a_search_gets_its_groups_units_and_time():
 
     with pytest.raises(InputError, match="Name their column with --group"):
         tetradic.build(FRAME, search=search)
-    with pytest.raises(InputError, match="'group' does not apply to pc"):
+    with pytest.raises(InputError, match="'group' does not apply to adaptive"):
         tetradic.build(frame, group="site", drop=["who", "day"])
 
 

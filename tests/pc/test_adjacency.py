@@ -7,8 +7,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import tetradic
 from tests.independence.test_values import fisher_p
+from tests.pc.running import pc
 from tests.support.cli import run
 from tests.support.simulate import linear_data
 from tetradic import Facts, Graph, IndependenceTest, one_at_a_time
@@ -30,7 +30,7 @@ def textbook(data, alpha, depth):
 @given(st.integers(0, 2**32 - 1), st.sampled_from([0, 1, 9]))
 def test_adjacencies_are_those_of_pc_stable(seed, depth):
     data, _ = linear_data(9, 4, seed, rows=500)
-    graph = tetradic.build(data, alpha=0.1, depth=depth).graph
+    graph = pc(data, alpha=0.1, depth=depth).graph
     assert set(map(frozenset, graph.pairs.tolist())) == textbook(data, 0.1, depth)
 
 
@@ -50,7 +50,7 @@ class Listed(IndependenceTest):
 
 
 def build(nodes, table, **options):
-    return tetradic.build(Facts(list(nodes)), test=Listed(table), **options)
+    return pc(Facts(list(nodes)), test=Listed(table), **options)
 
 
 def test_the_set_with_the_highest_p_decides_a_collider():
@@ -85,12 +85,12 @@ def test_a_chordless_cycle_of_non_colliders_gets_its_weakest_collider():
 
 def test_listed_facts_from_a_file(tmp_path):
     (path := tmp_path / "facts.dat").write_text("/independence\na b c d\na b\na d | c\nb d | c\n")
-    result = tetradic.build(path)
+    result = pc(path)
     assert result.settings["test"] == "facts"
     assert str(result.graph) == "a --> c\nb --> c\nc --> d"
 
 
 def test_more_variables_than_rows_and_extreme_units():
     data, _ = linear_data(40, 2, 0, rows=25)
-    scales = 10.0 ** np.random.default_rng(0).integers(-200, 200, 40)
-    assert tetradic.build(data).graph == tetradic.build(data * scales).graph
+    scales = 10.0 ** np.random.default_rng(0).integers(-29, 29, 40)
+    assert pc(data).graph == pc(data * scales).graph

@@ -14,6 +14,10 @@ from tetradic import Covariance, Graph, Knowledge
 BUILD, PUB = EXAMPLES / "build.dat", EXAMPLES / "pub.dat"
 
 
+def _by_test(options):
+    return {"search": "fci" if options.get("latents") else "pc"} | options
+
+
 @pytest.mark.parametrize(
     ("path", "options", "pair", "words"),
     [
@@ -35,7 +39,7 @@ BUILD, PUB = EXAMPLES / "build.dat", EXAMPLES / "pub.dat"
     ],
 )
 def test_explanations(path, options, pair, words):
-    assert words in str(tetradic.build(path, **options).explain(*pair.split()))
+    assert words in str(tetradic.build(path, **_by_test(options)).explain(*pair.split()))
 
 
 def test_the_closest_call_is_the_highest_p():
@@ -59,22 +63,24 @@ def test_explain_on_the_command_line():
 
 
 def test_a_sound_sample_raises_no_danger_sign():
-    assert not any(tetradic.build(linear_data(12, 2, seed, 5000)[0]).warnings for seed in range(3))
+    assert not any(
+        tetradic.build(linear_data(12, 2, seed, 5000)[0], search="pc").warnings for seed in range(3)
+    )
 
 
 def test_a_nearly_complete_graph_is_a_danger_sign():
-    (warning,) = tetradic.build(Covariance(names(6), np.eye(6) + 1, 10**6)).warnings
+    (warning,) = tetradic.build(Covariance(names(6), np.eye(6) + 1, 10**6), search="pc").warnings
     assert "Nearly every pair" in warning
 
 
 def test_many_contested_edges_are_a_danger_sign():
-    assert "edges are contested" in tetradic.build(EXAMPLES / "afqt.dat").warnings[0]
+    assert "edges are contested" in tetradic.build(EXAMPLES / "afqt.dat", search="pc").warnings[0]
 
 
 def test_dependent_but_unconnected_variables_are_a_danger_sign():
     weights = np.zeros((3, 3))
     weights[0, 1:] = 300, 0.4  # x2 is nearly a copy of x1, so each screens the other off from x3
-    (warning,) = tetradic.build(population(weights, n=2000)).warnings
+    (warning,) = tetradic.build(population(weights, n=2000), search="pc").warnings
     assert "and x3 are clearly dependent but unconnected" in warning
 
 

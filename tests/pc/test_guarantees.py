@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tetradic
+from tests.pc.running import pc
 from tests.support.brute import assert_valid_pattern, split, true_pattern
 from tests.support.simulate import discrete_data, linear_data, names
 from tetradic import Facts, Graph, Knowledge
@@ -47,7 +47,7 @@ def noisy_sample(rng, discrete):
 @given(seeds)
 def test_the_oracle_gives_the_true_pattern(seed):
     order, arrows = random_arrows(np.random.default_rng(seed))
-    result = tetradic.build(Graph(sorted(order), arrows))
+    result = pc(Graph(sorted(order), arrows))
     assert result.graph == true_pattern(order, arrows)
     assert not result.contested
 
@@ -57,7 +57,7 @@ def test_the_oracle_gives_the_true_pattern_under_knowledge(seed):
     rng = np.random.default_rng(seed)
     order, arrows = random_arrows(rng)
     knowledge, forbidden, required = true_knowledge(rng, order, arrows)
-    result = tetradic.build(Graph(sorted(order), arrows), knowledge=knowledge)
+    result = pc(Graph(sorted(order), arrows), knowledge=knowledge)
     assert result.graph == true_pattern(order, arrows, forbidden, required)
     assert not result.contested
 
@@ -65,7 +65,7 @@ def test_the_oracle_gives_the_true_pattern_under_knowledge(seed):
 @given(seeds, st.booleans(), st.sampled_from([0.01, 0.2, 0.5]))
 def test_any_sample_gives_a_valid_pattern(seed, discrete, alpha):
     frame = noisy_sample(np.random.default_rng(seed), discrete)
-    assert_valid_pattern(tetradic.build(frame, alpha=alpha).graph)
+    assert_valid_pattern(pc(frame, alpha=alpha).graph)
 
 
 @given(seeds)
@@ -76,7 +76,7 @@ def test_even_arbitrary_facts_give_a_valid_pattern(seed):
         for x, y in combinations(nodes, 2)
         if rng.random() < 0.7
     ]
-    assert_valid_pattern(tetradic.build(Facts(nodes, facts)).graph)
+    assert_valid_pattern(pc(Facts(nodes, facts)).graph)
 
 
 @given(seeds, st.booleans())
@@ -86,7 +86,7 @@ def test_false_knowledge_still_holds_in_a_valid_pattern(seed, discrete):
     order = rng.permutation(frame.columns).tolist()
     arrows = [pair for pair in combinations(order, 2) if rng.random() < 0.3]
     knowledge, forbidden, required = true_knowledge(rng, order, arrows)
-    graph = tetradic.build(frame, knowledge=knowledge, alpha=0.2).graph
+    graph = pc(frame, knowledge=knowledge, alpha=0.2).graph
     assert_valid_pattern(graph)
     directed, undirected = split(graph)
     assert set(required) <= set(directed)
@@ -100,7 +100,7 @@ def test_order_of_columns_and_rows_and_units_change_nothing(seed, discrete):
     changed = frame.iloc[rng.permutation(len(frame)), rng.permutation(frame.shape[1])]
     if not discrete:
         changed = (changed + 50) * rng.choice([-1e9, 1e-9, 3.0], frame.shape[1])
-    first, second = (tetradic.build(f, alpha=0.2) for f in (frame, changed))
+    first, second = (pc(f, alpha=0.2) for f in (frame, changed))
     assert first.graph == second.graph
     assert Graph(edges=first.contested) == Graph(edges=second.contested)
     sets = [
@@ -113,14 +113,14 @@ def test_order_of_columns_and_rows_and_units_change_nothing(seed, discrete):
 def test_column_order_does_not_matter_without_names_either(seed):
     data, _ = linear_data(25, 4, seed, rows=200)
     order = np.random.default_rng(seed).permutation(25)
-    first, second = tetradic.build(data).graph, tetradic.build(data[:, order]).graph
+    first, second = pc(data).graph, pc(data[:, order]).graph
     assert Graph.from_arrays(first.nodes, order[second.pairs], second.marks) == first
 
 
 @pytest.mark.parametrize("make", [linear_data, discrete_data])
 def test_jobs_change_nothing(make):
     data, _ = make(300 if make is linear_data else 60, 4, 1, rows=5000)
-    one, several = (tetradic.build(data, jobs=jobs, removed=True).to_dict() for jobs in (1, 3))
+    one, several = (pc(data, jobs=jobs, removed=True).to_dict() for jobs in (1, 3))
     assert one == several
 
 
@@ -129,5 +129,5 @@ def test_forbidding_a_true_edge_invents_no_collider(seed):
     nodes = names(int(np.random.default_rng(seed).integers(3, 7)))
     complete = Graph(nodes, combinations(nodes, 2))
     a, b = np.random.default_rng(seed).choice(nodes, 2, replace=False).tolist()
-    graph = tetradic.build(complete, knowledge=Knowledge(forbidden=[(a, b), (b, a)])).graph
+    graph = pc(complete, knowledge=Knowledge(forbidden=[(a, b), (b, a)])).graph
     assert [edge.connector for edge in graph.edges] == ["---"] * (len(complete.edges) - 1)

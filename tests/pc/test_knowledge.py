@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-import tetradic
+from tests.pc.running import pc
 from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError, Knowledge
 
@@ -13,7 +13,7 @@ from tetradic import Graph, InputError, Knowledge
 def build(tmp_path):
     def run(text, **options):
         (path := tmp_path / "known.txt").write_text(text)
-        return tetradic.build(EXAMPLES / "build.dat", path, **options)
+        return pc(EXAMPLES / "build.dat", path, **options)
 
     return run
 
@@ -59,7 +59,7 @@ def test_settime_is_a_time_limit_that_the_option_overrides(build):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("addtemporal\n1 x1\n2 X2", "line 4: unknown variable 'X2'. Did you mean 'x2'"),
+        ("addtemporal\n1 x1\n2 xx2", "line 4: unknown variable 'xx2'. Did you mean 'x2'"),
         ("forbiddirekt\nx1 x2", "line 2: unknown command .* 'forbiddirect'"),
         ("forbiddirect\nx1 x2 x3", "line 3: .* two names"),
         ("forbiddirect\nx1 x1", "line 3: 'x1' is paired with itself"),
@@ -78,7 +78,7 @@ def test_mistakes_name_their_line(build, text, message):
 
 def test_knowledge_that_leaves_only_a_cycle_costs_an_edge_and_says_so():
     triangle = Graph(edges=combinations("abc", 2))
-    result = tetradic.build(triangle, knowledge=Knowledge(forbidden=["ab", "bc", "ca"]))
+    result = pc(triangle, knowledge=Knowledge(forbidden=["ab", "bc", "ca"]))
     assert len(result.graph.edges) == 2
     assert set(lines(result)) < {"b --> a", "c --> b", "a --> c"}
     assert "cycle" in result.warnings[0]

@@ -87,11 +87,12 @@ def test_the_command_repeats_the_page_exactly(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "searches"),
     [
-        ({}, "pc .* fci"),
-        ({"latents": True}, "fci .* pc"),
+        ({}, "adaptive .* boss-fci nonlinear"),
+        ({"alpha": 0.05}, "pc .* fci"),
+        ({"latents": True}, "boss-fci nonlinear .* adaptive none"),
         ({"heuristic": True, "test": "rank"}, "fci-heuristic rank .* pc rank"),
         ({"search": "boss"}, "boss .* boss-fci"),
-        ({"test_latents": True, "explain": ("x1", "x6"), "around": "x1"}, "pc .* fci"),
+        ({"test_latents": True, "explain": ("x1", "x6"), "around": "x1"}, "adaptive .* boss-fci"),
     ],
 )
 def test_builds_options(options, searches):
@@ -167,7 +168,7 @@ def test_a_stopped_run_keeps_what_was_finished():
         (["-o", "report.pdf"], ".html"),
         (["--outcome", "X1"], "Did you mean 'x1'"),
         (["--around", "y"], "unknown variable"),
-        (["--starts", 2], "does not apply"),
+        (["--starts", 2, "--search", "pc"], "does not apply"),
     ],
 )
 def test_bad_options(options, message):
@@ -191,7 +192,16 @@ def tab(tmp_path_factory):
 
 
 def test_clicking_an_edge_shows_its_evidence(tab, tmp_path):
-    run("report", EXAMPLES / "build.dat", "--bootstrap", 10, "-o", tmp_path / "report.html")
+    run(
+        "report",
+        EXAMPLES / "build.dat",
+        "--search",
+        "pc",
+        "--bootstrap",
+        10,
+        "-o",
+        tmp_path / "report.html",
+    )
     tab.open(tmp_path / "report.html")
     assert tab.text("#evidence") == ""
     tab.click_edge("x2 --> x4")

@@ -76,7 +76,7 @@ def test_bootstrap_frequencies_are_written_on_edges():
 def test_contested_edges_are_dashed():
     # No DAG gives this chain: it has colliders at both b and c.
     matrix = np.eye(4) + 0.4 * (np.eye(4, k=1) + np.eye(4, k=-1))
-    svg = drawing(tetradic.build(tetradic.Covariance("abcd", matrix, 1000)))
+    svg = drawing(tetradic.build(tetradic.Covariance("abcd", matrix, 1000), search="pc"))
     dashed = [g[0].text for g in groups(svg, "edge") if g[1].get("stroke-dasharray")]
     assert [set(title.split()[::2]) for title in dashed] == [{"b", "c"}]
     assert "the tests conflict over this edge's direction" in words(svg)

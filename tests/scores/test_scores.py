@@ -15,8 +15,8 @@ from tests.support.simulate import discrete_data, linear_data, names
 from tetradic import Covariance, InputError
 from tetradic.data.table import Table
 from tetradic.running import kernels
+from tetradic.scoring.moments import moments_of
 from tetradic_plugins.scores import Bdeu, DiscreteBic, GaussianBic, MixedBic
-from tetradic_plugins.scores.moments import moments_of
 
 N = 400
 NUMBERS = linear_data(7, 4, 0, rows=N)[0] * np.arange(1, 8) + 5

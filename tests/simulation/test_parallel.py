@@ -165,13 +165,14 @@ def test_the_data_are_sent_to_a_cluster_once(cluster, frequencies, monkeypatch):
     assert len(sent) == 1 and DATA.nbytes < sent[0] < 3 * DATA.nbytes
 
 
-def test_killing_a_worker_midway_changes_nothing(cluster, rows):
+def test_killing_a_worker_midway_changes_nothing(cluster):
     @attrs.frozen
     class Slow(Search):
         def run(self, problem):
             time.sleep(0.03)
             return current().registry.get(Search, "pc")().run(problem)
 
+    rows = tetradic.reliability(**STUDY, search="pc", jobs=1).rows
     killed = []
 
     def progress(report):

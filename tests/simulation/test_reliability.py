@@ -87,7 +87,9 @@ def test_knowledge_is_used_by_the_search_and_the_truth():
 
 
 def test_bayes_networks_get_a_discrete_test_and_survive_constant_columns():
-    result = tetradic.reliability(EXAMPLES / "makemod.g", categories=3, n=[4, 20_000], runs=20)
+    result = tetradic.reliability(
+        EXAMPLES / "makemod.g", categories=3, n=[4, 20_000], runs=20, search="pc"
+    )
     assert (result.settings["test"], result.warnings) == ("g2", ())
     assert result.rows[0]["edge_omission"] > 0.5 > 0.1 > result.rows[1]["edge_omission"]
 
@@ -114,7 +116,7 @@ def test_the_table_can_be_saved(tmp_path):
         ({"runs": 10**9}, "fewer runs"),
         ({"search": "pcc"}, "Did you mean 'pc'"),
         ({"search": "ges", "alpha": 0.1}, "'alpha' does not apply"),
-        ({"vary": "penalty=1:2"}, "'penalty' does not apply"),
+        ({"search": "pc", "vary": "penalty=1:2"}, "'penalty' does not apply"),
         ({"vary": "alpha=0.1:0.2"}, "--alpha"),
         ({"search": "ges", "vary": "penalty=1:x"}, "must be a number"),
         ({"search": "fofc"}, "no latents to measure"),

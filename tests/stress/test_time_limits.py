@@ -29,10 +29,13 @@ class Watch:
         return self.looks[-1] - self.looks[0] > LIMIT
 
 
-def hub(size):
+def hub(size, search):
     """All are effects of one hidden cause, so no conditioning set separates any two."""
     rng = np.random.default_rng(0)
     loadings = rng.uniform(1, 2, size)
+    if "covariance" not in installed().get(Search, search).accepts:
+        noise = rng.exponential(size=(5000, size + 1))
+        return noise[:, :1] * loadings + noise[:, 1:]
     names = [f"x{i}" for i in range(size)]
     return tetradic.Covariance(names, np.outer(loadings, loadings) + np.eye(size), 10**7)
 
@@ -45,7 +48,7 @@ def call_of(search):
         return tetradic.respecify, [
             questionnaire(8, 5, 8, 0).sample(), measurement(8, 5, chain),
         ]  # fmt: skip
-    return tetradic.build, [hub(150)]
+    return tetradic.build, [hub(150, search)]
 
 
 @pytest.mark.parametrize("search", SEARCHES)
@@ -66,7 +69,7 @@ def test_a_search_is_never_long_out_of_reach(search):
 
 @pytest.mark.parametrize("search", [s for s in SEARCHES if SEARCHES[s] in ("pattern", "poipg")])
 def test_the_time_limit_leaves_a_graph_and_says_so(search):
-    result = tetradic.build(hub(150), search=search, time_limit=0.2)
+    result = tetradic.build(hub(150, search), search=search, time_limit=0.2)
     assert not result.finished
     assert len(result.graph.nodes) == 150
     assert result.warnings

@@ -38,7 +38,7 @@ class Skeleton:
         """Batches of rows `x, y, *given`, with their p-values."""
         pairs, strengths = problem.test.dependent(size, problem.alpha)
         if (untestable := np.isnan(strengths)).any():
-            _warn_of_untestable(problem.names, pairs[untestable])
+            warn_of_untestable(problem.names, pairs[untestable])
             pairs, strengths = pairs[~untestable], strengths[~untestable]
         if not problem.knowledge.empty:
             required = np.triu(problem.knowledge.required | problem.knowledge.required.T)
@@ -146,7 +146,7 @@ class Skeleton:
             yield order[keys[order].searchsorted(theirs[rows])], queries[rows], p[rows]
 
 
-def _warn_of_untestable(names: tuple[str, ...], pairs: Ints) -> None:
+def warn_of_untestable(names: tuple[str, ...], pairs: Ints) -> None:
     a, b = sorted(names[v] for v in pairs[0])
     others = f", as do {len(pairs) - 1:,} other pairs" if len(pairs) > 1 else ""
     current().warn(

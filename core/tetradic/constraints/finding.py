@@ -11,6 +11,8 @@ from tetradic.graph.mixed import Edge, Graph
 
 if TYPE_CHECKING:
     from tetradic.constraints.adjacency import Skeleton
+    from tetradic.constraints.tester import Tester
+    from tetradic.interfaces import LocalScore
 
 
 @attrs.frozen(eq=False)
@@ -24,3 +26,8 @@ class Finding:
     """Holds the set that separated each pair."""
     reasons: Mapping[tuple[int, int], str] = attrs.Factory(dict)
     """For a POIPG, and columns (a, b): why the edge between them has its mark at b."""
+    test: Tester | None = None
+    """What to weigh each edge with, if the search has a test of its own that suits the data."""
+    dag: Graph | None = None
+    score: LocalScore | None = None
+    """The DAG behind a pattern and its score, where equivalent DAGs would not score alike."""

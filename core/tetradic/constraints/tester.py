@@ -37,6 +37,12 @@ class Tester(ABC):
         """The figure to report beside each p-value; NaN where the data allow no test."""
         return np.full(len(queries), np.nan)
 
+    def relations(self, queries: Ints) -> tuple[Floats, Floats, list[str | None]]:
+        """Each query's p, its strength as a correlation or else NaN, and "line" or "curve"."""
+        linear = self.statistic == "Corr."
+        strength = self.statistics(queries) if linear else np.full(len(queries), np.nan)
+        return self(queries), strength, ["line" if linear else None] * len(queries)
+
     def association(self, pairs: Ints) -> tuple[Floats, Floats]:
         """Each pair's marginal p-value, and a strength of 0 or more that rises as p falls.
 

@@ -12,7 +12,7 @@ from tetradic.errors import InputError
 from tetradic.graph.equivalence.cpdag import pattern_of
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import Score
-from tetradic.scoring.scorer import OutOfTime, as_scorer
+from tetradic.scoring.scorer import OutOfTime, Scorer, as_scorer
 
 if TYPE_CHECKING:
     from tetradic.problem import Problem
@@ -23,13 +23,15 @@ MOST_VARIABLES = 10_000
 class CanonicalOrder:
     """The score and the knowledge, with variable i standing for column `columns[i]`."""
 
-    def __init__(self, problem: Problem, *, latents: bool = False) -> None:
+    def __init__(
+        self, problem: Problem, scorer: Scorer | None = None, *, latents: bool = False
+    ) -> None:
         """With latents an edge may stand for a common cause, so only time order forbids one."""
         names, knowledge = problem.names, problem.knowledge
         self.problem, self.size = problem, len(names)
         if self.size > MOST_VARIABLES:
             raise InputError(f"{self.size} variables are more than {MOST_VARIABLES}. Use --keep.")
-        scorer = as_scorer(problem.score, problem.part(Score).name, names)
+        scorer = scorer or as_scorer(problem.score, problem.part(Score).name, names)
         self.columns = np.array(sorted(range(self.size), key=names.__getitem__))
         with suppress(OutOfTime):
             self.columns = self.columns[_strongest_first(scorer.strengths()[self.columns])]

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 STARTS_HELP = "How many independent order searches to run, side by side on all cores."
 RESTARTS_HELP = (
-    "How often each order search perturbs its best order and climbs again. By default boss "
-    "spends a share of its work on that, and boss-fci does it 10 times."
+    "How often each order search perturbs its best order and climbs again. By default it "
+    "spends a share of its work on that."
 )
 
 
@@ -27,7 +27,7 @@ class Boss(Search):
 
     accepts = TABLES | {"covariance"}
     uses = (Score,)
-    priority = 1
+    priority = 3
 
     starts: Count = option(2, STARTS_HELP)
     restarts: Whole | None = option(None, RESTARTS_HELP)
@@ -41,25 +41,56 @@ class Boss(Search):
 
 
 @attrs.frozen
+class Adaptive(Search):
+    """The order search with curves, skew and non-normal noise, which can direct further edges."""
+
+    accepts = ("continuous", "mixed")
+    uses = (Score,)
+    prefers = ("adaptive-bic",)
+    priority = 4
+
+    starts: Count = option(2, STARTS_HELP)
+    restarts: Whole | None = option(None, RESTARTS_HELP)
+
+    def run(self, problem: Problem) -> Graph | Finding:
+        from tetradic.scoring.shaped import ShapedScorer
+        from tetradic_plugins.boss.adaptive import Adaptation
+        from tetradic_plugins.boss.directions import directed_pattern
+
+        if not isinstance(problem.score, ShapedScorer):
+            return Boss(self.starts, self.restarts).run(problem)
+        return directed_pattern(
+            Adaptation(problem, problem.score, self.starts, self.restarts, False)
+        )
+
+
+@attrs.frozen
 class BossFci(Search):
     """The order search's graph, pruned by tests: the most accurate POIPG, allowing latents."""
 
     accepts = TABLES | {"covariance"}
     returns = "poipg"
     uses = (Score, IndependenceTest)
+    prefers = ("adaptive-bic", "nonlinear")
+    priority = 3
 
     starts: Count = option(2, STARTS_HELP)
-    restarts: Whole = option(10, RESTARTS_HELP)
+    restarts: Whole | None = option(None, RESTARTS_HELP)
 
     def run(self, problem: Problem) -> Finding:
         from tetradic.scoring.canonical_order import CanonicalOrder
+        from tetradic.scoring.shaped import ShapedScorer
+        from tetradic_plugins.boss.adaptive import Adaptation
         from tetradic_plugins.boss.gfci_pruning import Pruned
         from tetradic_plugins.boss.order_search import best_dag
 
+        if isinstance(problem.score, ShapedScorer):
+            model = Adaptation(problem, problem.score, self.starts, self.restarts, True).model
+            return Pruned(model.ranked, model.ranked.columns.argsort()[model.arrows]).oriented()
         ranked = CanonicalOrder(problem, latents=True)
         return Pruned(ranked, best_dag(ranked, self.starts, self.restarts)).oriented()
 
 
 @hookimpl
 def tetradic_plugins() -> list[type[Plugin]]:
-    return [Boss, BossFci]
+    return [Adaptive, Boss, BossFci]

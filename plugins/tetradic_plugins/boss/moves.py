@@ -97,19 +97,22 @@ def _grow_shrink(w: Any, s: Store, c: Chain, v: int, family: int, limit: int) ->
         if place[items[i]] >= limit:
             lost = int(items[i])
     while True:
-        change, most = lost, np.float32(0)
+        change, most, wanted = lost, np.float32(0), np.int64(-1)
         if lost < 0:
             change = int(s.spans[family, DROP])
             for i in range(s.spans[family, WANTS], s.spans[family, END]):
                 worth = s.worth[i] if place[items[i]] < limit else np.float32(0)
                 if worth > most:
-                    change, most = int(items[i]), worth
+                    change, most, wanted = int(items[i]), worth, np.int64(i)
             if change == v:
                 return family
         after = _toggle(w, s, c.counts, v, family, change)
-        if lost < 0 and s.scores[after] <= s.scores[family]:
+        if lost >= 0 or s.scores[after] > s.scores[family]:
+            family, lost = after, -1
+        elif wanted >= 0:  # its gain was an estimate
+            s.worth[wanted] = 0
+        else:
             return family
-        family, lost = after, -1
 
 
 @in_place

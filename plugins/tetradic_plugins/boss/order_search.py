@@ -18,6 +18,7 @@ from tetradic_plugins.boss.state import Chain, Store
 _SLACK = 6  # more was no more accurate in simulations
 _KICKS = 100  # by default, and one more for each variable
 _SPARE_WORK = 300_000  # by default, kicks get this / variables, and 1/4 of the first climb's
+_STARTS_AT_A_TIME = 64
 _ENDLESS = 2**62
 _MOST_SWEEPS = 100
 _PAUSES = 0.01  # about the least seconds between looks at the time limit
@@ -27,7 +28,7 @@ _MOST_ITEMS = 2**24  # in one chain's store, at 6 bytes each; a full store is em
 def best_dag(ranked: CanonicalOrder, starts: int, kicks: int | None) -> Ints:
     """The best DAG from several independent starts, as rows of cause and effect."""
     size, scorer = ranked.size, ranked.scorer
-    steps = starts * (size + (kicks or _KICKS)) * size * size * 12
+    steps = min(starts, 10**6) * (size + (kicks or _KICKS)) * size * size * 12
     fast = scorer.workspace(0) is not None and worth_compiling(steps)
 
     with suppress(OutOfTime):
@@ -39,7 +40,12 @@ def best_dag(ranked: CanonicalOrder, starts: int, kicks: int | None) -> Ints:
             return -np.inf, np.empty((0, 2), np.int64)
         return _Climber(ranked, number, fast).search(kicks)
 
-    found = current().map(search, range(starts)) if fast else list(map(search, range(starts)))
+    found: list[tuple[float, Ints]] = []
+    for first in range(0, starts, _STARTS_AT_A_TIME):
+        if first and current().expired():
+            break
+        numbers = range(first, min(first + _STARTS_AT_A_TIME, starts))
+        found += current().map(search, numbers) if fast else map(search, numbers)
     best = max(score for score, _ in found)
     return next(arrows for score, arrows in found if score >= best - scorer.tolerance)
 

@@ -41,11 +41,11 @@ class Rank(IndependenceTest):
 
     def bind(self, data: Data) -> PValues:
         from tetradic.data.table import Table
-        from tetradic_plugins.fisher_z.normal_scores import normal_scores
+        from tetradic.scoring.basis import normal_scores
         from tetradic_plugins.fisher_z.regressions import fisher_z
 
         assert isinstance(data, Table)
-        return fisher_z(attrs.evolve(data, numbers=normal_scores(data)))
+        return fisher_z(attrs.evolve(data, numbers=normal_scores(data.numbers.T, data.weights).T))
 
 
 @attrs.frozen

@@ -201,6 +201,8 @@ def _counterpart(main: Account, given: Inputs, options: dict[str, Any], plan: Pl
         kind.kind: main.problem.parts.get(kind) if kind in search.uses else None
         for kind in plan.search.choices
     }
+    if scored and not any(plan.search.choices.values()):
+        parts = {}  # it has its own defaults
     like = attrs.evolve(
         plan.search, search=search.name, latents=not main.latents, heuristic=False, **parts
     )

@@ -31,8 +31,8 @@ class GaussianBic(Score):
 
     def bind(self, data: Data) -> LocalScore:
         from tetradic.scoring import penalties
+        from tetradic.scoring.moments import moments_of
         from tetradic_plugins.scores.gaussian import Regressions
-        from tetradic_plugins.scores.moments import moments_of
 
         correlation, n, scarcity = moments_of(data)
         cost = sum(penalties(self.penalty, n, len(data.names)))
@@ -51,8 +51,8 @@ class DiscreteBic(Score):
     def bind(self, data: Data) -> LocalScore:
         from tetradic.data.table import Table
         from tetradic.scoring import penalties
+        from tetradic.scoring.moments import complete_rows
         from tetradic_plugins.scores.discrete import Multinomials
-        from tetradic_plugins.scores.moments import complete_rows
 
         assert isinstance(data, Table)
         table = complete_rows(data)
@@ -73,8 +73,8 @@ class Bdeu(Score):
     def bind(self, data: Data) -> LocalScore:
         from tetradic.data.table import Table
         from tetradic.scoring import penalties
+        from tetradic.scoring.moments import complete_rows
         from tetradic_plugins.scores.discrete import Multinomials
-        from tetradic_plugins.scores.moments import complete_rows
 
         assert isinstance(data, Table)
         _, per_edge = penalties(None, data.n, len(data.names))
@@ -98,6 +98,25 @@ class MixedBic(Score):
         return BlockRegressions(data, self.penalty)
 
 
+@attrs.frozen
+class AdaptiveBic(Score):
+    """The BIC with each parent as a line or a curve, and normal scores where they fit better."""
+
+    accepts = ("continuous", "mixed")
+    priority = -1
+
+    penalty: Positive | None = option(None, PENALTY_HELP)
+
+    def bind(self, data: Data) -> LocalScore:
+        from tetradic.data.table import Table
+        from tetradic.scoring.expansion import Source
+        from tetradic_plugins.scores.adaptive import AdditiveRegressions
+
+        assert isinstance(data, Table)
+        source = Source(data)
+        return AdditiveRegressions(source, self.penalty, source.likely_scale(), curved=True)
+
+
 @hookimpl
 def tetradic_plugins() -> list[type[Plugin]]:
-    return [GaussianBic, DiscreteBic, Bdeu, MixedBic]
+    return [GaussianBic, DiscreteBic, Bdeu, MixedBic, AdaptiveBic]

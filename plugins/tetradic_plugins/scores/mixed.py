@@ -10,9 +10,9 @@ from tetradic.data.encoding import embed
 from tetradic.data.table import Table
 from tetradic.running.kernels import in_place, sized
 from tetradic.scoring import penalties
+from tetradic.scoring.moments import moments_of, whiten
 from tetradic.scoring.scorer import Scorer, score_family
 from tetradic_plugins.scores.cholesky import RIDGE, Factor, empty_factor, extend
-from tetradic_plugins.scores.moments import moments_of
 
 
 class Blocks(NamedTuple):
@@ -30,21 +30,14 @@ class BlockRegressions(Scorer):
 
     def __init__(self, table: Table, penalty: float | None) -> None:
         numbers, starts, _ = embed(table)
-        correlation, n, scarcity = moments_of(numbers, starts)
+        correlation, n, scarcity = moments_of(numbers, starts, table.names)
         self.size, self._n = len(table.names), float(n)
         self._starts, widths = starts, np.diff(starts)
         self.tolerance = 1e-6 + 1e-12 * self._n
         per_parameter, per_edge = penalties(penalty, self._n, self.size)
         self._costs = (per_parameter * np.outer(widths, widths) + per_edge) * scarcity
-        # Whitening each block makes the choice of the category that has no column immaterial.
-        self._r = correlation = correlation.copy()
-        for own in np.split(np.arange(starts[-1]), starts[1:-1]):
-            if len(own) > 1:
-                variances, axes = np.linalg.eigh(correlation[np.ix_(own, own)])
-                axes *= (variances > RIDGE) / np.sqrt(np.maximum(variances, RIDGE))
-                correlation[own] = axes.T @ correlation[own]
-                correlation[:, own] = correlation[:, own] @ axes
-        np.fill_diagonal(correlation, 1 + RIDGE)
+        self._r = correlation.copy()
+        whiten(self._r, starts)
         self._own = self.workspace(0)
 
     def workspace(self, most_parents: int) -> Blocks:

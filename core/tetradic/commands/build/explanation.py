@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Ints
+from tetradic.commands.build.evidence import Weighing
 from tetradic.constraints.adjacency import Skeleton
 from tetradic.constraints.finding import Finding
 from tetradic.errors import InputError, listed
@@ -38,14 +39,14 @@ class Explanation:
         return "\n  ".join([f"{title}:", self.adjacency, *self.marks])
 
 
-def explain(problem: Problem, finding: Finding, x: str, y: str) -> Explanation:
+def explain(problem: Problem, finding: Finding, weighing: Weighing, x: str, y: str) -> Explanation:
     graph, latents = finding.graph, allows_latents(finding.graph.kind)
     pair = graph.number(x), graph.number(y)
     if x == y:
         raise InputError("name two different variables to explain.")
     rows = np.flatnonzero((np.sort(graph.pairs) == sorted(pair)).all(axis=1))
     if not len(rows):
-        return Explanation(x, y, None, _why_apart(problem, finding, latents, *pair), ())
+        return Explanation(x, y, None, _why_apart(problem, finding, weighing, *pair), ())
     edge, (a, b) = graph.edges[rows[0]], graph.pairs[rows[0]].tolist()
     marks = list((_poipg_marks if latents else _pattern_marks)(problem, finding, edge, a, b))
     if edge in finding.contested:
@@ -53,20 +54,22 @@ def explain(problem: Problem, finding: Finding, x: str, y: str) -> Explanation:
     return Explanation(x, y, edge, _why_adjacent(problem, finding, a, b), tuple(marks))
 
 
-def _why_apart(problem: Problem, finding: Finding, latents: bool, x: int, y: int) -> str:
+def _why_apart(problem: Problem, finding: Finding, weighing: Weighing, x: int, y: int) -> str:
+    latents = allows_latents(finding.graph.kind)
     known, names = problem.knowledge, problem.names
     if known.forbidden[x, y] and known.forbidden[y, x] and (known.no_common[x, y] or not latents):
         places = dict.fromkeys(known.cite(names[a], names[b]) for a, b in ((x, y), (y, x)))
         return f"The knowledge forbids both directions ({'; '.join(places)})."
+    test = weighing.test
+    if test and np.isnan(test.association(np.array([[x, y]], np.int32))[1][0]):
+        return "They share too few rows to be tested, so there may be one."
     if finding.skeleton:
         given, p = _separation(finding.skeleton, x, y)
-        if np.isnan(problem.test.association(np.array([[x, y]], np.int32))[1][0]):
-            return "They share too few rows to be tested, so there may be one."
         if p > problem.alpha:
             return f"They test independent{_given(names, given)} ({_against(p, problem)})."
     if Score not in problem.parts:
         return "The search left the edge out, though no test on record separates them."
-    if latents or (gain := _gain_from_adding(problem, finding.graph, x, y)) is None:
+    if latents or (gain := _gain_from_adding(problem, finding, x, y)) is None:
         return "The best-scoring graph that was found has no such edge."
     return f"Adding the edge would change the score by {gain:+.2f} at best."
 
@@ -85,10 +88,10 @@ def _why_adjacent(problem: Problem, finding: Finding, a: int, b: int) -> str:
         return f"No set that was tried makes them independent. The closest call is{closest}."
     if Score not in problem.parts or allows_latents(finding.graph.kind):
         return "The search kept the edge, and left no record of why."
-    parents = member(finding.graph).lists.parents
+    parents, score = _dag(finding).lists.parents, finding.score or problem.score
     cause, effect = (a, b) if a in parents[b] else (b, a)
     rest = [v for v in parents[effect] if v != cause]
-    loss = problem.score(effect, rest) - problem.score(effect, list(parents[effect]))
+    loss = score(effect, rest) - score(effect, list(parents[effect]))
     return f"Removing the edge would change the score by {loss:+.2f}."
 
 
@@ -125,10 +128,14 @@ def _closest_call(skeleton: Skeleton, x: int, y: int) -> tuple[list[int], float]
     return best
 
 
-def _gain_from_adding(problem: Problem, graph: Graph, x: int, y: int) -> float | None:
-    dag, names = member(graph), graph.nodes
+def _dag(finding: Finding) -> Graph:
+    return finding.dag or member(finding.graph)
+
+
+def _gain_from_adding(problem: Problem, finding: Finding, x: int, y: int) -> float | None:
+    dag, names, score = _dag(finding), problem.names, finding.score or problem.score
     gains = [
-        problem.score(b, [*dag.lists.parents[b], a]) - problem.score(b, [*dag.lists.parents[b]])
+        score(b, [*dag.lists.parents[b], a]) - score(b, [*dag.lists.parents[b]])
         for a, b in ((x, y), (y, x))
         if not problem.knowledge.forbidden[a, b] and names[a] not in dag.descendants(names[b])
     ]
@@ -157,6 +164,8 @@ def _pattern_marks(problem: Problem, finding: Finding, edge: Edge, a: int, b: in
             why = f"the knowledge requires it ({known.cite(names[other], names[head])})"
         elif known.forbidden[head, other]:
             why = f"the knowledge forbids the other way ({known.cite(names[head], names[other])})"
+        elif graph.directed_by(edge.a, edge.b) == "shape" and finding.dag:
+            why = "shape. Curves or non-normal noise fit this direction, or one that implies it"
         elif not CLASSES[graph.kind].equivalence or frozenset(edge[::2]) in graph.reasons:
             why = graph.directed_by(edge.a, edge.b) or "the search"
         elif flanks:

@@ -3,7 +3,12 @@
 import attrs
 import numpy as np
 
+from tetradic.arrays import Floats, Ints
+from tetradic.commands.build.evidence import by_width
 from tetradic.constraints.adjacency import Skeleton
+from tetradic.constraints.tester import Tester
+from tetradic.graph.mixed import Graph
+from tetradic.graph.separation import implied_queries
 from tetradic.running import current
 
 
@@ -27,6 +32,29 @@ def removals(skeleton: Skeleton) -> tuple[Removal, ...]:
     if len(pairs) and (test.threadsafe or current().finished):
         p = test(pairs)
         batches.append((pairs[p > problem.alpha], p[p > problem.alpha]))
+    return _named(batches, test, names)
+
+
+def implied(graph: Graph, test: Tester | None) -> tuple[Removal, ...]:
+    """For a search that removed no edges by test: a test of what each missing edge implies."""
+    if test is None or graph.kind == "cyclic":
+        return ()
+    queries = (
+        [v for v in row if v >= 0] for block in implied_queries(graph) for row in block.tolist()
+    )
+    lags, names = graph.lags, graph.nodes
+    queries = (q for q in queries if not (names[q[0]] in lags.past and names[q[1]] in lags.past))
+    batches = [
+        (batch, test(batch))
+        for _, batch in by_width(queries)
+        if batch.shape[1] - 2 <= test.most_given and not current().expired()
+    ]
+    return _named(batches, test, names)
+
+
+def _named(
+    batches: list[tuple[Ints, Floats]], test: Tester, names: tuple[str, ...]
+) -> tuple[Removal, ...]:
     rows = [
         (len(given), min(x, y), max(x, y), sorted(given), statistic, value)
         for queries, p in batches

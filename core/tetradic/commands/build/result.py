@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from tetradic.commands.build.evidence import Evidence, Weighing, evidence
 from tetradic.commands.build.removals import Removal
 from tetradic.constraints.finding import Finding
 from tetradic.data.checks.remarks import describe_types
@@ -46,6 +47,13 @@ class BuildResult(Result):
     explanation: Explanation | None = None
     _problem: Problem
     _finding: Finding
+    _weighing: Weighing
+
+    @cached_property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """For each edge: its strength, p and shape, and what directs it."""
+        test = self._weighing.test if self.finished else None
+        return evidence(self.graph, test, self._problem.data.n or 0)
 
     @property
     def _latents(self) -> bool:
@@ -86,22 +94,21 @@ class BuildResult(Result):
         """Why two variables are or are not adjacent, and what gave each mark."""
         from tetradic.commands.build.explanation import explain
 
-        return explain(self._problem, self._finding, x, y)
+        return explain(self._problem, self._finding, self._weighing, x, y)
 
     def to_dict(self) -> dict[str, Any]:
         fields = {k: v for k, v in Result.to_dict(self).items() if k not in _EXTRAS or v}
         claims = {key: list(map(list, getattr(self, key))) for key in _CLAIMS if self._latents}
-        evidence = [
-            {"edge": list(edge), "directed_by": self.graph.directed_by(edge.a, edge.b)}
-            for edge in self.graph.edges
-        ]
         coefficients = [[*pair, float(value)] for pair, value in self.graph.coefficients.items()]
-        fields |= {"evidence": evidence} | ({"coefficients": coefficients} if coefficients else {})
+        fields["evidence"] = [one.to_dict() for one in self.evidence]
+        fields["found"] = self.graph.found and self.graph.found._asdict()
+        fields |= {"coefficients": coefficients} if coefficients else {}
         return fields | claims
 
     def __str__(self) -> str:
         extras = (str(extra) for key in _EXTRAS if (extra := getattr(self, key)) is not None)
-        return paragraphs(self._heading(), self._removals(), self._edges(), self._paths(), *extras)
+        parts = self._heading(), self._removals(), self._kept(), self._edges(), self._paths()
+        return paragraphs(*parts, *extras)
 
     def _heading(self) -> str:
         data, settings = self._problem.data, self.settings | {"alpha": f"{self._problem.alpha:.4g}"}
@@ -119,7 +126,17 @@ class BuildResult(Result):
         rows = [
             (f"{r.x} -- {r.y}", " ".join(r.given), plain(r.statistic), r.p) for r in self.removed
         ]
-        return columns(["Edge removed", "Given", self._problem.test.statistic, "p"], rows)
+        statistic = self._weighing.test.statistic if self._weighing.test else ""
+        return columns(["Edge removed", "Given", statistic, "p"], rows)
+
+    def _kept(self) -> str:
+        if self.removed is None or not any(one.strength for one in self.evidence):
+            return ""
+        rows = [
+            (f"{e.edge.a} -- {e.edge.b}", e.strength, e.p, e.shape or "", e.directed_by or "")
+            for e in self.evidence
+        ]
+        return columns(["Edge kept", "Strength", "p", "Shape", "Directed by"], rows)
 
     def _edges(self) -> str:
         contested = set(self.contested)
@@ -129,7 +146,8 @@ class BuildResult(Result):
             "allowing" if self._latents else "assuming no",
         )
         if not self.finished:
-            name = f"unfinished {name}, which may have surplus edges"
+            lacking = "" if self._finding.skeleton else " or lack some"
+            name = f"unfinished {name}, which may have surplus edges{lacking}"
         title = f"{name[0].upper()}{name[1:]} ({premise} latent common causes):"
         note = "# The tests conflict over the direction of this edge." if contested else ""
         return paragraphs("\n".join([title, *(lines or ["No edges."])]), note)

@@ -8,8 +8,10 @@ from typing import Any
 import attrs
 
 from tetradic.commands.build.danger_signs import danger_signs
-from tetradic.commands.build.removals import removals
+from tetradic.commands.build.evidence import Weighing
+from tetradic.commands.build.removals import implied, removals
 from tetradic.commands.build.result import BuildResult
+from tetradic.commands.declaration import scoped
 from tetradic.commands.request import Request, suited
 from tetradic.commands.search_options import (
     BuildOptions,
@@ -23,6 +25,7 @@ from tetradic.errors import InputError, unknown
 from tetradic.graph.classes import CLASSES, allows_latents
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import IndependenceTest, Search, TetradTest
+from tetradic.options import options_of
 from tetradic.problem import Problem
 from tetradic.running.parallel import Parallel
 
@@ -45,7 +48,7 @@ def pose(
     if len(data.names) < 2:
         raise InputError("a search needs at least two variables.")
     search = _search(request, options, data.kind)
-    problem = request.problem(search, data, options, required)
+    problem = request.problem(search, data, _preferred(request, search, options, data), required)
     plugins = (search, *problem.parts.values())
     for label, column in labels.items():
         if column and not any(label in (*plugin.needs, *plugin.handles) for plugin in plugins):
@@ -63,7 +66,13 @@ def pose(
 def _search(request: Request, options: BuildOptions, kind: str) -> Search:
     latents, heuristic = options.latents or options.heuristic, options.heuristic
     default = None if options.search else "poipg" if latents else "pattern"
-    search = request.plugin(Search, options.search, kind, default, heuristic=heuristic)
+    traits: dict[str, Any] = {"heuristic": heuristic}
+    if options.score is None and (options.test, options.alpha) != (None, None):
+        traits["uses"] = (IndependenceTest,)
+    chosen = options.search or _taking_options(request, kind, default, traits)
+    if kind == "discrete" and options.score is None:  # on small samples, tests measure better
+        traits["uses"] = (IndependenceTest,)
+    search = request.plugin(Search, chosen, kind, default, **traits)
     what = f"the search '{search.name}'"
     if search.returns not in CLASSES:
         raise InputError(f"{what} finds {search.returns}, not a graph.")
@@ -74,6 +83,34 @@ def _search(request: Request, options: BuildOptions, kind: str) -> Search:
     if options.alpha is not None and IndependenceTest not in search.uses:
         request.run.warn(f"The search '{search.name}' makes no tests, so it ignores alpha.")
     return search
+
+
+def _taking_options(
+    request: Request, kind: str, returns: str | None, traits: Mapping[str, Any]
+) -> str | None:
+    """The search that has an option which the caller gave, such as pc for `conflicts`."""
+    given = set(request.run.given) - request.run.options.keys()
+    able = [
+        search
+        for search in request.run.registry.all(Search)
+        if search.returns == returns and kind in search.accepts
+        if all(getattr(search, trait) == value for trait, value in traits.items())
+        if search.priority > 0 and any({x, scoped(search, x)} & given for x in options_of(search))
+    ]
+    return max(able, key=lambda search: search.priority).name if able else None
+
+
+def _preferred(request: Request, search: Search, options: BuildOptions, data: Data) -> BuildOptions:
+    """The options with the search's own choice of score and test, unless either was named."""
+    if any(choice is not None for choice in options.choices.values()):
+        return options
+    chosen: dict[str, Any] = {
+        plugin.kind: plugin.name
+        for interface in search.uses
+        for plugin in request.run.registry.all(interface)
+        if plugin.name in search.prefers and data.kind in plugin.accepts
+    }
+    return attrs.evolve(options, **chosen)
 
 
 def _subject(
@@ -124,13 +161,17 @@ def solve(
     stopped = "The search was stopped early, so the graph is unfinished."
     for warning in danger_signs(finding) if finished else [stopped]:
         run.warn(warning)
+    weighing = Weighing(problem, finding, run.registry)
     more: dict[str, Any] = {"removed": None}
     if len(graph.nodes) <= MOST_VARIABLES_LISTED if shown.removed is None else shown.removed:
-        more["removed"] = removals(skeleton) if skeleton else ()
+        if skeleton:
+            more["removed"] = removals(skeleton)
+        else:
+            more["removed"] = implied(graph, weighing.test) if finished else ()
     if shown.explain:
         from tetradic.commands.build.explanation import explain
 
-        more["explanation"] = explain(problem, finding, *shown.explain)
+        more["explanation"] = explain(problem, finding, weighing, *shown.explain)
     if shown.test_latents and finished:
         from tetradic.commands.build.latent_check import hidden_causes
 
@@ -146,5 +187,5 @@ def solve(
         more["bootstrap"] = bootstrap(search, problem, resamples, graph, parallel)
     return BuildResult(
         graph=graph, contested=finding.contested, finished=finished,
-        problem=problem, finding=finding, **more,
+        problem=problem, finding=finding, weighing=weighing, **more,
     )  # fmt: skip

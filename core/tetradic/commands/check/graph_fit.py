@@ -16,7 +16,7 @@ from tetradic.graph.mixed import Edge, Graph
 from tetradic.graph.separation import implied_queries
 from tetradic.interfaces import IndependenceTest
 from tetradic.results.text import columns, paragraphs
-from tetradic.running import current
+from tetradic.running import current, started
 
 _MOST_PRINTED = 15
 _AT_A_TIME = 2**15
@@ -77,9 +77,7 @@ def graph_fit(
     graph, alpha = request.graph(), alpha or 0.05
     if lacking := [name for name in graph.measured if name not in data.names]:
         raise InputError(f"the graph has variables that were left out: {listed(lacking)}.")
-    plugin = request.plugin(IndependenceTest, test, data.kind)
-    data = suited(data.select(graph.measured), plugin)
-    tester = as_tester(plugin.bind(data), plugin.name)
+    plugin, data, tester = _bound(request, data.select(graph.measured), test)
     run, total, untestable, passing = current(), 0, 0, 0
     places = np.zeros(len(graph.nodes), np.int32)
     places[[graph.index[name] for name in data.names]] = range(len(data.names))
@@ -103,6 +101,22 @@ def graph_fit(
         x, y, *given = (graph.nodes[v] for v in query)
         failures.append(Failure(x, y, tuple(given), statistic, value, adjusted, _mend(graph, x, y)))
     return GraphFit(not failures, plugin.name, alpha, tested, untestable, tuple(failures))
+
+
+def _bound(
+    request: Request, data: Data, test: str | IndependenceTest | None
+) -> tuple[IndependenceTest, Data, Tester]:
+    """The test that was named; or else the nonlinear one, if the data show curves or skew."""
+    for own in request.run.registry.all(IndependenceTest) if test is None else ():
+        if own.name == "nonlinear" and data.kind in own.accepts:
+            with started() as trial:
+                tester = as_tester(own().bind(data), own.name)
+            if not getattr(tester, "plain", True):
+                request.run.warnings += trial.warnings
+                return request.plugin(IndependenceTest, own.name, data.kind), data, tester
+    plugin = request.plugin(IndependenceTest, test, data.kind)
+    data = suited(data, plugin)
+    return plugin, data, as_tester(plugin.bind(data), plugin.name)
 
 
 def _by_size(graph: Graph) -> Iterator[Ints]:

@@ -48,6 +48,16 @@ def aimed_at(true: Graph, kind: str, knowledge: Background | None = None) -> Gra
     return problem.solve(search()).graph
 
 
+def with_shapes(target: Graph, true: Graph, found: Graph) -> Graph:
+    """The true pattern, with the true direction of each edge that the search directed by shape."""
+    shaped = {pair for pair, reason in found.reasons.items() if reason == "shape"}
+    if not shaped or target.kind != "pattern" or true.kind != "dag":
+        return target
+    edges = {frozenset(edge[::2]): edge for edge in target.edges}
+    edges |= {pair: edge for edge in true.edges if (pair := frozenset(edge[::2])) in shaped}
+    return target.evolve(edges=edges.values())
+
+
 def structures(found: Graph, true: Graph, clusters: ClusterErrors) -> tuple[Graph, Graph]:
     """Of two measurement models, the graphs among the latents, under their true names."""
     names = {
@@ -118,7 +128,7 @@ class Comparison(Result):
             second.run.warn("The true graph has latents, so it has a POIPG and no pattern.")
             against = "poipg"
         if against != "dag":
-            true = aimed_at(true, against, knowledge)
+            true = with_shapes(aimed_at(true, against, knowledge), true, found)
             if found.kind == "dag" and not lags and aimed_at(found, against) != found != true:
                 second.run.warn("The found graph is a DAG. To score two DAGs, use --against dag.")
         second.run.settings["against"] = against

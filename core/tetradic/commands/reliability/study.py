@@ -13,7 +13,7 @@ from tetradic.commands.assignments import parsed
 from tetradic.commands.build.steps import pose
 from tetradic.commands.compare.cluster_errors import cluster_errors
 from tetradic.commands.compare.error_rates import tally
-from tetradic.commands.compare.result import aimed_at
+from tetradic.commands.compare.result import aimed_at, with_shapes
 from tetradic.commands.makemodel.source import ModelSource
 from tetradic.commands.request import Request, suited
 from tetradic.commands.resampling import MOST_RUNS, graph_for
@@ -139,7 +139,7 @@ class Study:
                 targets[search.returns] = aimed_at(graph, search.returns, problem.knowledge)
             try:
                 true = targets.get(search.returns, graph)
-                outcomes.append(_measures(search, problem, table, true))
+                outcomes.append(_measures(search, problem, table, true, graph))
             except (InputError, np.linalg.LinAlgError) as error:
                 outcomes.append(str(error))
         return outcomes
@@ -159,7 +159,7 @@ def _posed(
     """The search and problem for one point of the grid, and the choices that apply to them."""
     named = choice["search"]
     known = request.run.registry.get(Search, named) if isinstance(named, str) else named
-    uses = getattr(known, "uses", (IndependenceTest,))
+    uses = getattr(known, "uses", (IndependenceTest, Score))
     fields = {name: choice[name] for name in ("alpha", "depth") if set(uses) - {Score}}
     chosen: dict[str, Any] = {
         k.kind: choice[k.kind] if k in uses else None for k in options.choices
@@ -201,12 +201,13 @@ def _as_value(plugin: Plugin, name: str, given: Any) -> Any:
         return given
 
 
-def _measures(search: Search, problem: Problem, table: Table, true: Graph) -> Measures:
+def _measures(search: Search, problem: Problem, table: Table, true: Graph, dag: Graph) -> Measures:
     data: Any = table
     for plugin in (search, *problem.parts.values()):
         data = suited(data, plugin)
     if search.returns != "clusters":
-        differing, rates = tally(graph_for(search, problem, data), true)
+        found = graph_for(search, problem, data)
+        differing, rates = tally(found, with_shapes(true, dag, found))
         return {"shd": len(differing)} | {name: rate.share for name, rate in rates.items()}
     if not indicators_of(true):
         raise InputError(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
+from tetradic.constraints.adjacency import warn_of_untestable
 from tetradic.data.covariance import covariance_of
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
@@ -15,6 +16,9 @@ from tetradic.running import current
 if TYPE_CHECKING:
     from tetradic.data import Data
 
+_RIDGE = 1e-10
+
+_FEWEST_SHARED = 4
 _MOST_ROUNDS = 100
 _CONVERGED = 1e-4
 
@@ -26,7 +30,7 @@ class Moments(NamedTuple):
     """For each pair of variables, n over the cases that have both. It multiplies an edge's cost."""
 
 
-def moments_of(data: Data, starts: Ints | None = None) -> Moments:
+def moments_of(data: Data, starts: Ints | None = None, names: tuple[str, ...] = ()) -> Moments:
     """The correlations from all that was observed. Variable v begins at column `starts[v]`."""
     if not isinstance(data, Table) or data.complete:
         covariance = covariance_of(data)
@@ -40,6 +44,8 @@ def moments_of(data: Data, starts: Ints | None = None) -> Moments:
         "used, taking the values as missing at random. An edge needs stronger evidence where fewer "
         f"rows have both its variables; the fewest is {round(both.min())}."
     )
+    if len(apart := np.argwhere(np.triu(both < _FEWEST_SHARED, 1))):
+        warn_of_untestable(names or data.names, apart)
     correlation = _expected_correlation(data.values, gaps, weights)
     return Moments(correlation, data.n, data.n / np.maximum(both, 1))
 
@@ -73,6 +79,23 @@ def _expected_correlation(values: Floats, gaps: Bools, weights: Floats) -> Float
             break
     scale = 1 / np.sqrt(np.diag(covariance))
     return np.asarray((covariance + covariance.T) / 2 * np.outer(scale, scale))
+
+
+def whiten(correlation: Floats, starts: Ints) -> list[tuple[Ints, Floats]]:
+    """Make each block uncorrelated in place, so that the choice of a baseline is immaterial.
+
+    Returns the columns and the axes of each block that changed.
+    """
+    changes = []
+    for own in np.split(np.arange(starts[-1]), starts[1:-1]):
+        if len(own) > 1:
+            variances, axes = np.linalg.eigh(correlation[np.ix_(own, own)])
+            axes *= (variances > _RIDGE) / np.sqrt(np.maximum(variances, _RIDGE))
+            correlation[own] = axes.T @ correlation[own]
+            correlation[:, own] = correlation[:, own] @ axes
+            changes.append((own, axes))
+    np.fill_diagonal(correlation, 1 + _RIDGE)
+    return changes
 
 
 def complete_rows(table: Table) -> Table:

@@ -1,0 +1,144 @@
+"""The order search on the footing that fits best: lines or curves, values or normal scores."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tetradic.arrays import Ints
+from tetradic.graph.traversal import closure
+from tetradic.problem import Problem
+from tetradic.running import current
+from tetradic.scoring.canonical_order import CanonicalOrder
+from tetradic.scoring.shaped import ShapedScorer
+from tetradic_plugins.boss.order_search import best_dag
+from tetradic_plugins.boss.shapes import Dag, Likelihood, climb
+
+_WEAK = 0.01, 0.03
+"""Where the model does not fit, an edge must explain a share of the residual variance as large as
+half the misfit, within these limits."""
+
+_MISFIT = 1e-4  # the p below which residuals count as dependent on the parents
+
+# What normal scores must gain, for each case and skewed variable, to be tried and to be certain.
+_LIKELY, _CERTAIN = 0.02, 0.1
+
+
+class Model(NamedTuple):
+    likelihood: Likelihood
+    ranked: CanonicalOrder
+    dag: Dag
+
+    @property
+    def scorer(self) -> ShapedScorer:
+        return self.likelihood.scorer
+
+    @property
+    def total(self) -> float:
+        """The log-likelihood for each case, less the costs."""
+        return round(float(self.likelihood.of(self.dag).sum()) / self.scorer.cases, 7)
+
+    @property
+    def arrows(self) -> Ints:
+        """Rows of cause and effect, by column."""
+        rows = [(a, b) for b, parents in enumerate(self.dag) for a in sorted(parents)]
+        return np.array(rows, np.int64).reshape(-1, 2)
+
+
+class Adaptation:
+    """Finds the `model`. Its `rivals` are the likelihoods of the other scales that were tried."""
+
+    def __init__(
+        self, problem: Problem, scorer: ShapedScorer, starts: int, kicks: int | None, latents: bool
+    ) -> None:
+        self._problem, self._effort, self._latents = problem, (starts, kicks), latents
+        self._scorer = scorer
+        self.rivals: list[Likelihood] = []
+        self.model = self._search(scorer.refitted(np.zeros(scorer.size, bool), curved=False))
+        if not current().expired():
+            models = [self._bent(line) for line in self._scales(self.model)]
+            self.model = self._without_misfit(max(models, key=lambda model: model.total))
+
+    def _search(self, scorer: ShapedScorer) -> Model:
+        ranked = CanonicalOrder(self._problem, scorer, latents=self._latents)
+        parents: list[list[int]] = [[] for _ in range(scorer.size)]
+        for a, b in ranked.columns[best_dag(ranked, *self._effort)].tolist():
+            parents[b].append(a)
+        return Model(Likelihood(scorer), ranked, list(map(frozenset, parents)))
+
+    def _climbed(self, model: Model) -> Model:
+        if self._latents or not (model.scorer.skewed.any() or model.scorer.curved):
+            return model
+        return model._replace(dag=climb(model.likelihood, model.dag, model.ranked))
+
+    def _scales(self, raw: Model) -> list[Model]:
+        """The linear models that are worth going on from: of the values, or of normal scores."""
+        skewed = raw.scorer.skewed
+        if not skewed.any():
+            return [raw]
+        scores = self._search(raw.scorer.refitted(skewed, curved=False))
+        self.rivals += raw.likelihood, scores.likelihood
+        if current().expired():
+            return [raw]
+        gains = (
+            scores.likelihood.of(scores.dag) - raw.likelihood.of(scores.dag)
+        ) / raw.scorer.cases
+        causes, effects = scores.arrows.T
+        own = gains + np.bincount(causes, gains[effects], len(gains))
+        families = np.bincount(causes, minlength=len(gains)) + (gains != 0)
+        some = skewed & (own > _CERTAIN * families)
+        if 0 < some.sum() < skewed.sum():
+            mixed = self._search(raw.scorer.refitted(some, curved=False))
+            scores = max(scores, mixed, key=lambda model: model.total)
+        gain = (scores.total - raw.total) / scores.scorer.transformed.sum()
+        return [raw] * int(gain < _CERTAIN) + [scores] * int(gain > _LIKELY)
+
+    def _bent(self, lines: Model) -> Model:
+        """The best model on this scale, with curves if the lines leave any."""
+        lines = self._climbed(lines)
+        scorer = self._scorer.refitted(lines.scorer.transformed, curved=True)
+        if not scorer.curved or current().expired():
+            return lines
+        bent = lines._replace(likelihood=Likelihood(scorer))
+        if not _leaves_a_curve(bent):
+            self.rivals.append(bent.likelihood)
+            return lines
+        # Curves can predict a variable that is not normal from its effects. So the search with
+        # them may reverse edges that the lines had right, and both graphs must compete.
+        searched = self._search(scorer)._replace(likelihood=bent.likelihood)
+        self.rivals.append(bent.likelihood)
+        return max(bent, self._climbed(searched), key=lambda model: model.total)
+
+    def _without_misfit(self, model: Model) -> Model:
+        """In a large sample no model is exact, and the BIC would add edges to patch it."""
+        scorer, run = model.scorer, current()
+        shares = np.zeros(scorer.size)
+        if not scorer.floored(shares + _WEAK[0]):
+            return model
+        for v, parents in enumerate(model.dag):
+            if parents and not run.expired():
+                size, p = model.likelihood.misfit(v, parents)
+                shares[v] = np.clip(size / 2, *_WEAK) if p < _MISFIT / scorer.size else 0
+        if not (floored := scorer.floored(shares)) or run.expired():
+            return model
+        required, likelihood = self._problem.knowledge.required, Likelihood(floored)
+        dag = [
+            likelihood.shrunk(v, parents, np.flatnonzero(required[:, v]).tolist())
+            for v, parents in enumerate(model.dag)
+        ]
+        shrunk = self._climbed(Model(likelihood, model.ranked, dag))
+        if dag == model.dag:
+            return shrunk
+        searched = self._climbed(self._search(floored)._replace(likelihood=likelihood))
+        return max(shrunk, searched, key=lambda model: model.total)
+
+
+def _leaves_a_curve(model: Model) -> bool:
+    """Whether some parent is better as a curve, or some curve can be added."""
+    ancestors = closure(list(map(list, model.dag)))
+    fits = (model.likelihood.fit(v, parents) for v, parents in enumerate(model.dag))
+    return any(
+        fit.curved or any(not ancestors[u] >> v & 1 for u in fit.wanted)
+        for v, fit in enumerate(fits)
+    )
