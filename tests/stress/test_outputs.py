@@ -92,7 +92,7 @@ for exporter in installed().all(Exporter):
     takes, path = exporter.accepts, Path(sys.argv[1], exporter.name)
     graph = linear.product.model.graph
     inputs = [rows] if "continuous" in takes else [graph] if "graph" in takes else [bayes]
-    inputs += [rows] * ("specification" in takes and "study" not in takes)
+    inputs += [rows] * ("specification" in takes and not {"study", "continuous"} & {*takes})
     content = tetradic.read(*inputs)
     try:
         tetradic.write(content, path, exporter.name)

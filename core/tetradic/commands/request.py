@@ -22,6 +22,7 @@ from tetradic.graph.mixed import Graph
 from tetradic.graph.validation import refuse_selection
 from tetradic.inputs import Source
 from tetradic.interfaces import INTERFACES, Plugin, Score, Search
+from tetradic.io.groups import as_groups
 from tetradic.io.reading import merged, read_each
 from tetradic.options import as_list, options_of
 from tetradic.problem import Problem
@@ -54,7 +55,11 @@ class Request:
             [*sources, *parts], self._options.pop("reader", None), self.run.registry, self._made
         )
         """What each source holds."""
-        self.inputs = merged(self.contents)
+        contents = self.contents
+        if "group" in self.run.options:
+            contents, group = as_groups(contents, self._options.get("group"))
+            self._options |= {"group": group} if group else {}
+        self.inputs = merged(contents)
         files = tuple(dict.fromkeys(self.run.provenance.files + self.inputs.files))
         self.run.provenance = self.run.provenance._replace(files=files)
         self.run.settings["files"] = files

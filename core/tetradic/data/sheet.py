@@ -18,6 +18,7 @@ Role: TypeAlias = Literal["continuous", "discrete", "ordinal", "text", "date", "
 
 EXACT_WHOLE = 2**53
 """From here on, a float cannot tell neighbouring whole numbers apart."""
+LINES_PER_FILE = 2**32
 
 
 class Coded(NamedTuple):
@@ -104,6 +105,8 @@ class Sheet:
     reread: Callable[[Collection[str], bool], Sheet | None] | None = None
     """Reads the file again with these columns as text. Told that they hold only small whole
     numbers, it gives None unless some may have leading zeros."""
+    files: tuple[str, ...] = ()
+    """If it joins several files, their names. Each has `LINES_PER_FILE` of the line numbers."""
     kind = "mixed"
 
     @classmethod
@@ -164,8 +167,9 @@ class Sheet:
             return self
         if again.rows != self.rows and again.lines is not None:
             again = again.take(np.searchsorted(again.lines, self.lines))
-        texts = {i: again.labelled[name] for i, name in enumerate(self.names) if name in numbers}
-        order = [name for name in self.places if name not in numbers]
+        known = {name: again.labelled[name] for name in numbers if name in again.labelled}
+        texts = {i: known[name] for i, name in enumerate(self.names) if name in known}
+        order = [name for name in self.places if name not in known]
         block = self.block[:, [self.places[name] for name in order]]
         return attrs.evolve(self, block=block, order=order, coded={**self.coded, **texts})
 
@@ -181,8 +185,11 @@ class Sheet:
 
     def error(self, message: str, name: str, row: int | np.integer[Any]) -> InputError:
         """An error that names a cell."""
-        line = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
-        return InputError(message, ", ".join(filter(None, [self.source, line, f"column '{name}'"])))
+        source, line = self.source, f"row {row + 1}"
+        if self.lines is not None:
+            file, number = divmod(int(self.lines[row]), LINES_PER_FILE)
+            source, line = self.files[file] if self.files else source, f"line {number}"
+        return InputError(message, ", ".join(filter(None, [source, line, f"column '{name}'"])))
 
 
 def numbered(count: int) -> tuple[str, ...]:

@@ -56,6 +56,8 @@ def _beyond_floats(numbers: NDArray[Any]) -> bool:
     """Whether whole numbers of this size would lose digits as floats, and so must stay text."""
     if not numbers.size or numbers.itemsize < 8:
         return False
+    if numbers.dtype.kind != "f" and numbers.ndim == 2:  # it stays exact, so a sample will do
+        numbers = numbers[:: len(numbers) // 256 + 1]
     low, high = np.fmin.reduce(numbers, None), np.fmax.reduce(numbers, None)
     return bool(high >= EXACT_WHOLE or low <= -EXACT_WHOLE)
 
