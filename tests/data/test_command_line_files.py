@@ -117,6 +117,14 @@ def test_a_full_device_gives_a_message(arguments):
     assert done.stderr == b"Error: cannot write the output: No space left on device.\n"
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a full device")
+@pytest.mark.parametrize("ending", [".csv", ".parquet", ".xlsx", ".dat"])
+def test_so_does_a_save_to_one(tmp_path, ending):
+    (path := tmp_path / f"full{ending}").symlink_to("/dev/full")
+    with pytest.raises(InputError, match="cannot write it"):
+        tetradic.write(np.random.default_rng(0).random((300, 4)), path)
+
+
 @posix
 @pytest.mark.parametrize(
     ("name", "ending"), [("SIGINT", ".csv"), ("SIGTERM", ".parquet"), ("SIGTERM", ".xlsx")]

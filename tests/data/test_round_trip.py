@@ -189,6 +189,14 @@ def test_export_keeps_priors_or_refuses(tmp_path, save):
     assert "cannot hold priors" in refused.stderr
 
 
+def test_an_unfinished_search_stays_so_and_gives_no_effect(tmp_path):
+    data = EXAMPLES / "build.dat"
+    run("build", data, "--time-limit", 0, "-o", saved := tmp_path / "u.g")
+    assert not tetradic.read(saved).graph.finished
+    refused = run("effect", data, saved, "--cause", "x1", "--outcome", "x6", code=2)
+    assert "stopped" in refused.stderr or "unfinished" in refused.stderr
+
+
 def test_an_old_pyreadstat_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", types.ModuleType("pyreadstat"))
     with pytest.raises(InputError, match=r"pyreadstat 1\.3\.4 or later"):

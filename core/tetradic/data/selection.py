@@ -57,7 +57,7 @@ class Selection:
     """The columns that give the rows' groups, units and time."""
     dropped: set[str]
     settled: set[str]
-    """Those whose part an option states by their full name: kept, dropped, typed or labelling."""
+    """Those whose part an option states: dropped, typed by their full name, or labelling rows."""
     missing: Marks
     not_missing: Marks
 
@@ -108,7 +108,7 @@ def select(
         wanted.intersection_update(only)
     named = {*keep, *literal, *discrete, *(only or ())} & wanted
     chosen = [name for name in names if name in wanted]
-    settled = {*literal, *keep, *dropped, *labelling.values()}
+    settled = {*literal, *dropped, *labelling.values()}
     marks = (Marks.of(entries, names, source) for entries in (reading.missing, reading.not_missing))
     return Selection(
         chosen, types | literal, orders, named, weights, labelling, set(dropped), settled, *marks

@@ -79,6 +79,8 @@ def write_parquet(content: Inputs, file: BinaryIO) -> None:
     except ComputeError as error:  # Polars wraps a full disk too
         if code := re.search(r"os error (\d+)", str(error)):
             raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
+        if "transport error" in str(error):
+            raise OSError("the device took no more, and may be full") from None
         raise
     if failures:
         raise failures[0]
