@@ -50,8 +50,8 @@ class Plugin(ABC):
     handles: ClassVar[Collection[str]] = ()
     """What it takes into account without needing it: "groups", "units", "time" or "formulas".
 
-    An exporter lists any of "priors", "unfinished" and "selection" that its format can hold. An
-    effect estimator also lists "missing", and the `EffectQuestion.demands` that it meets.
+    An exporter lists any of "priors", "unfinished", "selection" and "feedback" that its format can
+    hold. An effect estimator also lists "missing", and the `EffectQuestion.demands` that it meets.
     """
     returns: ClassVar[str] = ""
     """What it yields, where plugins of one interface differ in that."""
@@ -107,7 +107,7 @@ class Search(Plugin):
     kind = "search"
     accepts: ClassVar[Collection[str]] = TABLES | {"covariance", "facts", "graph"}
     returns: ClassVar[str] = "pattern"
-    """A class of graph (dag, pattern, ancestral, poipg or cyclic), or else clusters or models."""
+    """A class of graph, as `tetradic.graph.classes` lists them, or else clusters or models."""
 
     uses: ClassVar[Collection[type[Plugin]]] = (IndependenceTest,)
     """The interfaces that it consumes. The problem brings one plugin of each."""

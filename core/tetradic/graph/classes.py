@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["dag", "mixed", "cyclic", "pattern", "ancestral", "poipg"]
+Kind = Literal["dag", "mixed", "cyclic", "pattern", "ancestral", "poipg", "cyclic-pag"]
 """A class, or `mixed` for an acyclic graph of `-->` and `<->` that states none."""
 
 Coding = Literal[
@@ -31,10 +31,14 @@ CLASSES: dict[str, GraphClass] = {
     "poipg": GraphClass(
         "POIPG", ("-->", "<->", "o->", "o-o", "---", "o--"), latents=True, equivalence=True
     ),
+    "cyclic-pag": GraphClass(
+        "cyclic PAG", ("-->", "o->", "o-o", "---", "o--"), latents=False, equivalence=True
+    ),
 }
 """A pattern is a CPDAG, in which `<->` marks a conflict. A POIPG is a PAG.
 
-In a POIPG or an ancestral graph, `---` and `o--` stand for selection.
+In a POIPG or an ancestral graph, `---` and `o--` stand for selection. In a cyclic PAG, `---` is
+feedback.
 """
 
 

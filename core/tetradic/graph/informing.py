@@ -3,11 +3,12 @@
 from tetradic.errors import InputError
 from tetradic.graph.knowledge import Background
 from tetradic.graph.mixed import TAIL, Graph
-from tetradic.graph.validation import forbidden_edge, missing_edge
+from tetradic.graph.validation import forbidden_edge, missing_edge, refuse_cyclic_pag
 
 
 def informed(graph: Graph, known: Background) -> Graph:
     """The graph, checked against the knowledge, and if it is a pattern, directed by it."""
+    refuse_cyclic_pag(graph)
     if edge := forbidden_edge(graph, known):
         message = f"this rules out the graph's edge {edge}. Change one of the two."
         raise InputError(message, known.cite(edge.a, edge.b))

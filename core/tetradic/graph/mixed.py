@@ -227,7 +227,11 @@ class Graph:
         Unless a search gave its own reason, such as "knowledge", an equivalence class has
         "collider" for the edges of unshielded colliders, and "rule" for what follows from those.
         """
-        if (reason := self.reasons.get(frozenset((a, b)))) or self.kind not in ("pattern", "poipg"):
+        if (reason := self.reasons.get(frozenset((a, b)))) or self.kind not in (
+            "pattern",
+            "poipg",
+            "cyclic-pag",
+        ):
             return reason
         x, y, lists = self.number(a), self.number(b), self.lists
         heads = [(v, w) for v, w in ((x, y), (y, x)) if v in lists.pointing_in[w]]

@@ -21,12 +21,15 @@ def forbidden_edge(graph: Graph, knowledge: Background) -> Edge | None:
 def missing_edge(graph: Graph, knowledge: Background) -> Edge | None:
     """The first required edge that the graph lacks."""
     names, edges = graph.nodes, set(graph.edges)
+    if graph.kind == "cyclic-pag":  # feedback may hide the arrowhead
+        edges |= {Edge(b, "-->", a) for a, c, b in graph.edges if c in ("---", "o--")}
+        edges |= {Edge(a, "-->", b) for a, c, b in graph.edges if c == "---"}
     required = (Edge(names[a], "-->", names[b]) for a, b in np.argwhere(knowledge.required))
     return next((edge for edge in required if edge not in edges), None)
 
 
 def check_held(graph: Graph, format: str, handles: Collection[str]) -> None:
-    """Refuse a format that would lose "unfinished" or "selection", unless it `handles` that."""
+    """Refuse a format that would lose "unfinished", "selection" or "feedback": see `handles`."""
     if not graph.finished and "unfinished" not in handles:
         raise InputError(
             f"the format '{format}' cannot say that this graph's search was stopped early. "
@@ -39,6 +42,11 @@ def check_held(graph: Graph, format: str, handles: Collection[str]) -> None:
         )
     if graph.unmarked_selection and "selection" not in handles:
         raise unmarked_selection(format)
+    if graph.kind == "cyclic-pag" and "feedback" not in handles:
+        raise InputError(
+            f"the format '{format}' cannot say that this graph allows for feedback. "
+            "Save as .g or .json."
+        )
 
 
 def unmarked_selection(format: str) -> InputError:
@@ -46,6 +54,15 @@ def unmarked_selection(format: str) -> InputError:
         f"the format '{format}' cannot say that this graph allows for selection. "
         "Save as .g or .json."
     )
+
+
+def refuse_cyclic_pag(graph: Graph) -> None:
+    """For a question about its members, which its marks alone do not fix."""
+    if graph.kind == "cyclic-pag":
+        raise InputError(
+            "a cyclic PAG says which variables cause which, and not by which edges. "
+            "Give a directed graph, with each loop as its --> edges."
+        )
 
 
 def refuse_selection(graph: Graph) -> None:

@@ -34,7 +34,8 @@ def declares_known_traits(plugin: Plugin) -> None:
     if plugin.kind == "search":
         assert plugin.returns in searches.CHECKS, f"`returns` is one of {listed(searches.CHECKS)}"
     of_effects = "formulas", "missing", "ratios", "treated", "curves", "mediators", "instruments"
-    handled = (*ROW_LABELS, *of_effects, "ordinal", "priors", "unfinished", "selection")
+    of_formats = "priors", "unfinished", "selection", "feedback"
+    handled = (*ROW_LABELS, *of_effects, *of_formats, "ordinal")
     for trait, known in (("needs", NEEDS), ("handles", handled)):
         assert set(getattr(plugin, trait)) <= set(known), f"`{trait}` lists any of {listed(known)}"
 

@@ -9,6 +9,7 @@ from tetradic.graph.equivalence.classes import poipg_of
 from tetradic.graph.equivalence.cyclic import difference
 from tetradic.graph.knowledge import Knowledge
 from tetradic.graph.mixed import Graph
+from tetradic.graph.validation import missing_edge
 from tetradic.interfaces import Plugin, Search
 from tetradic.testing.samples import (
     FACTORS,
@@ -22,6 +23,9 @@ from tetradic.testing.samples import (
     with_gaps,
 )
 
+_LOOP = Graph("abcd", [("a", "b"), ("b", "c"), ("c", "b"), ("d", "c")])
+_CYCLIC_PAGS = {Y: Y, _LOOP: Graph(edges=["ab", "ac", "db", "dc", ("b", "---", "c")])}
+
 
 def _build(search: Search, data: Any, **options: Any) -> Graph:
     return tetradic.build(data, search=search, alpha=0.001, **options).graph
@@ -31,6 +35,8 @@ def _expect(true: Graph, found: Graph) -> None:
     """An ancestral or cyclic graph may be any member of the true one's equivalence class."""
     if found.kind == "cyclic":
         right = not difference(true, found)
+    elif found.kind == "cyclic-pag":
+        right = found == _CYCLIC_PAGS[true]
     elif found.kind == "ancestral":
         right = poipg_of(found) == poipg_of(true)
     else:
@@ -57,8 +63,7 @@ def allows_for_a_latent(search: Search, kind: str) -> None:
 
 
 def finds_feedback(search: Search, kind: str) -> None:
-    graph = Graph("abcd", [("a", "b"), ("b", "c"), ("c", "b"), ("d", "c")])
-    _expect(graph, _build(search, sample_for(search, graph, kind)))
+    _expect(_LOOP, _build(search, sample_for(search, _LOOP, kind)))
 
 
 def answers_rightly_or_refuses_gaps(plugin: Plugin, kind: str) -> None:
@@ -89,7 +94,7 @@ def ignores_column_order_and_jobs(search: Search, kind: str) -> None:
 def honours_knowledge(search: Search, kind: str) -> None:
     knowledge = Knowledge(["d", "c"], forbidden=[("a", "c")], required=[("e", "b")])
     graph = _build(search, sample_for(search, Y, kind), knowledge=knowledge)
-    assert ("e", "-->", "b") in graph.edges, "a required edge is missing"
+    assert missing_edge(graph, knowledge.resolve(graph.nodes)) is None, "a required edge is missing"
     assert not {("c", "-->", "d"), ("a", "-->", "c")} & set(graph.edges), "an edge is forbidden"
 
 
@@ -128,6 +133,7 @@ CHECKS: dict[str, Checks] = {
     "pattern": _ANY_GRAPH,
     "dag": _ANY_GRAPH | {directs_a_chain: ["continuous"]},
     "cyclic": _ANY_GRAPH | {finds_feedback: ["continuous"]},
+    "cyclic-pag": _ANY_GRAPH | {finds_feedback: ["continuous"]},
     "ancestral": _ANY_GRAPH | {allows_for_a_latent: KINDS},
     "poipg": _ANY_GRAPH | {allows_for_a_latent: KINDS},
     "clusters": {finds_pure_clusters: KINDS},

@@ -57,7 +57,7 @@ class Json(Exporter):
     """A graph as JSON."""
 
     endings = (".json",)
-    handles = ("unfinished", "selection")
+    handles = ("unfinished", "selection", "feedback")
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
         import json

@@ -20,7 +20,7 @@ class Sections(Exporter):
 
     accepts = TABLES | {"covariance", "graph", "knowledge", "linear", "bayes", "specification"}
     endings = (".dat", ".g", ".txt", ".lm", ".bn")
-    handles = ("priors", "unfinished", "selection")
+    handles = ("priors", "unfinished", "selection", "feedback")
     priority = 1
 
     def write(self, content: Inputs, file: BinaryIO) -> None:

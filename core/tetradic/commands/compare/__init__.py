@@ -39,6 +39,7 @@ def compare(
         raise InputError("give the found graph, then the true one.")
     second = Request(inputs[1:], options)
     first = second.apart(inputs[0])
+    second.run.settings["files"] = first.inputs.files + second.inputs.files
     if second.inputs.graph is None and second.inputs.model is None:
         raise InputError("there is no true graph. Give the found graph, then the true one.")
     second.finish()

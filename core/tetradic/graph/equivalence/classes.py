@@ -21,6 +21,7 @@ from tetradic.graph.marks import ARROW, CIRCLE, TAIL
 from tetradic.graph.mixed import Graph
 from tetradic.graph.orientation import MEEK, Draft, apply_rules, in_time
 from tetradic.graph.traversal import bits_of, nodes_in
+from tetradic.graph.validation import refuse_cyclic_pag
 from tetradic.running import current
 
 
@@ -38,6 +39,7 @@ def equivalence_class(graph: Graph) -> Graph:
 
 def poipg_of(graph: Graph) -> Graph:
     """The POIPG of an acyclic graph, even one with no latents."""
+    refuse_cyclic_pag(graph)
     mag = mag_of(graph)
     return poipg_draft(mag).to_graph(mag.nodes)
 
@@ -63,6 +65,7 @@ def _colliders(draft: Draft) -> Iterator[list[int]]:
 
 def member(graph: Graph) -> Graph:
     """A DAG of a pattern, or a MAG of a POIPG. Any other graph is returned as it is."""
+    refuse_cyclic_pag(graph)
     if graph.kind not in ("pattern", "poipg"):
         return graph
     graph.causal_order()

@@ -22,9 +22,17 @@ A tail at a means that a causes the other end, or the sample's selection, direct
 An arrowhead at a means that a causes neither. A circle leaves that open.
 a --- b   Both bear on the selection."""
 
+_WITH_FEEDBACK = """\
+a --> b   a causes b, directly or not, and b does not cause a.
+a --- b   Each causes the other: they lie on a cycle.
+a o-- b   b causes a, and a may cause b too.
+a o-o b   One causes the other, or each does."""
+
 
 def legend(graph: Graph) -> str:
-    """What the marks of a POIPG mean."""
+    """What the marks of a POIPG or a cyclic PAG mean."""
+    if graph.kind == "cyclic-pag":
+        return _WITH_FEEDBACK
     return _UNDER_SELECTION if graph.selection else LEGEND
 
 
