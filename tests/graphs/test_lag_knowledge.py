@@ -76,6 +76,7 @@ LAGGED = Graph(edges=[("rain_lag1", "river"), ("river", "flood"), ("rain_lag1", 
 COMMANDS = {
     "equivalent": lambda known: tetradic.equivalent(LAGGED, known),
     "estimate": lambda known: tetradic.estimate(river(), LAGGED, known),
+    "effect": lambda known: tetradic.effect(river(), LAGGED, known, cause="river", outcome="flood"),
     "check": lambda known: tetradic.check(river(), LAGGED, known),
 }
 

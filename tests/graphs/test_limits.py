@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import tetradic
+from tests.support.paths import EXAMPLES
 from tetradic import Graph, InputError, Knowledge
 from tetradic.models import conditioning
 from tetradic.models.linear import LinearModel, Normal
@@ -111,3 +112,26 @@ def test_sparse_conditioning_refuses_impossible_evidence_far_from_the_target(mon
     assert tetradic.update(model, evidence={"a": 1, "b": 2}, target="c").posteriors["c"]["sd"] == 1
     with pytest.raises(InputError, match="no error"):
         tetradic.update(model, evidence={"a": 1, "b": 3}, target="c")
+
+
+def test_many_starts_of_an_order_search_can_be_stopped():
+    search = {"search": "boss", "data": EXAMPLES / "build.dat"}
+    tetradic.build(**search, starts=10**7, time_limit=0.05)  # compiles
+    assert overrun(tetradic.build, **search, starts=10**7) < 1.5
+
+
+def test_a_much_thinned_chain_can_be_stopped():
+    inputs = EXAMPLES / "lead.dat", EXAMPLES / "lead-errors.dat"
+    tetradic.estimate(*inputs, estimator="gibbs", draws=20, warmup=20, thin=1)  # compiles
+    interrupt = Interrupt(0.2)
+    with pytest.raises(InputError, match="Allow more time"):
+        tetradic.estimate(*inputs, estimator="gibbs", thin=10**7, cancel=interrupt, jobs=1)
+    assert time.process_time() - interrupt.at < 1.5
+
+
+@pytest.mark.study
+def test_a_study_of_very_many_variables_can_be_stopped():
+    interrupt = Interrupt(2)
+    with suppress(InputError):
+        tetradic.reliability(variables=20_000, cancel=interrupt, jobs=1)
+    assert time.process_time() - interrupt.at < 3

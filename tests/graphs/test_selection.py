@@ -146,3 +146,10 @@ def test_a_graph_says_that_it_allows_for_selection_where_no_mark_does(tmp_path):
 def test_knowledge_is_refused_under_selection():
     with pytest.raises(InputError, match="selected sample"):
         tetradic.equivalent(SQUARE, Knowledge(tiers=["a", "b"]))
+
+
+def test_an_effect_that_selection_biases_is_not_identified():
+    question = {"cause": "x", "outcome": "y"}
+    assert not tetradic.effect("dag { s [selected] x -> y -> s <- x }", **question).identified
+    assert tetradic.effect("dag { s [selected] s <- x -> y }", **question).identified
+    assert not tetradic.effect(tetradic.equivalent(SQUARE), cause="a", outcome="e").identified

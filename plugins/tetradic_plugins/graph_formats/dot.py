@@ -32,17 +32,19 @@ def parse(text: str, source: str) -> Graph:
         v: own for v, own in nodes.items() if v in joined or "invis" not in own.get("style", "")
     }
     names = _names(nodes)
-    edges, coefficients, notes = [], {}, {}
+    edges, coefficients, notes, reasons = [], {}, {}, {}
     for tail, head, own in lines:
         a, b = names[tail], names[head]
         edges.append((a, connector := _connector(own, directed, f"{a} to {b}", source), b))
         if own.get("note") in NOTES:
             notes[frozenset((a, b))] = own["note"]
+        if own.get("directed_by"):
+            reasons[a, b] = own["directed_by"]
         if own.get("coefficient") and connector in ("-->", "<--"):
             coefficients[(a, b) if connector == "-->" else (b, a)] = _number(own, source)
     return Graph(
         names.values(), edges, _latents({names[v]: own for v, own in nodes.items()}), coefficients,
-        Origin({(a, b): source for a, _, b in edges}), notes=notes,
+        Origin({(a, b): source for a, _, b in edges}), notes=notes, directed_by=reasons,
         kind=cast(Kind, about["kind"]) if about.get("kind") in CLASSES else None,
         selected=[names[v] for v, own in nodes.items() if says(own, "selected")],
         selection=bool(says(about, "selection")),
@@ -70,7 +72,7 @@ def _parsed(
             return {key: value for key in keys.split() if (value := item.get(key))}
 
         of_node = "label style shape latent observed selected"
-        of_edge = "dir style arrowhead arrowtail coefficient note"
+        of_edge = "dir style arrowhead arrowtail coefficient note directed_by"
         nodes = {str(v): read(v.attr, of_node) for v in graph.nodes()}
         lines = [(str(e[0]), str(e[1]), read(e.attr, of_edge)) for e in graph.edges()]
         found = read(graph.graph_attr, "kind selection"), nodes, lines, bool(graph.is_directed())

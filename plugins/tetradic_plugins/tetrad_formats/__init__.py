@@ -11,14 +11,14 @@ import attrs
 from tetradic import Exporter, Inputs, Reader, hookimpl
 from tetradic.graph.classes import allows_latents
 from tetradic.interfaces import TABLES, Plugin
-from tetradic.io.exporting import TextReader, check_names, graph_of, write_lines
+from tetradic.io.exporting import WITH_GRAPH, TextReader, check_names, graph_of, write_lines
 
 
 @attrs.frozen
 class Sections(Exporter):
     """TETRAD's own file of /name sections."""
 
-    accepts = TABLES | {"covariance", "graph", "knowledge", "linear", "bayes", "specification"}
+    accepts = TABLES | {"covariance", "knowledge", "additive", *WITH_GRAPH}
     endings = (".dat", ".g", ".txt", ".lm", ".bn")
     handles = ("priors", "unfinished", "selection", "feedback")
     priority = 1
