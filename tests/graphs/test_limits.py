@@ -50,10 +50,12 @@ def test_finding_a_poipg_can_be_stopped(known):
 
 def test_endless_listings_can_be_stopped():
     complete = Graph(edges=combinations([f"v{i}" for i in range(30)], 2))
-    assert overrun(tetradic.equivalent, complete, list=True, most_dags=10**20) < 1
-    assert overrun(tetradic.describe, complete, x="v0", y="v29", most_paths=10**20) < 1
+    assert overrun(tetradic.equivalent, complete, list=True, most_dags=10**18) < 1
+    assert overrun(tetradic.describe, complete, x="v0", y="v29", most_paths=10**18) < 1
     chain = Graph(edges=["ab", "bc"])
-    assert len(tetradic.equivalent(chain, list=True, most_dags=10**20).dags) == 3
+    assert len(tetradic.equivalent(chain, list=True, most_dags=10**18).dags) == 3
+    with pytest.raises(InputError, match="most_dags must be at most"):
+        tetradic.equivalent(chain, list=True, most_dags=10**20)
 
 
 def test_one_target_in_a_long_chain_takes_little_memory():
