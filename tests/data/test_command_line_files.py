@@ -54,7 +54,8 @@ def test_lists_given_twice_add_up():
 
 def test_an_unused_option_names_what_is_missing(tmp_path):
     assert "--bootstrap" in run("build", BUILD, "--checkpoint", tmp_path / "c", code=2).stderr
-    assert "the search 'fa'" in run("cluster", BUILD, "--factors", 5, code=2).stderr
+    assert "Choose the test 'g2'" in run("build", BUILD, "--cases-per-df", 2, code=2).stderr
+    assert run_json("cluster", BUILD, "--factors", 2)["settings"]["factors"] == 2
 
 
 def test_a_count_beyond_any_integer_is_refused():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
+from tetradic.commands.acceptance import accepted
 from tetradic.commands.declaration import PARTS, scoped
 from tetradic.commands.search_options import SearchOptions
 from tetradic.data.facts import TrueGraph
@@ -294,37 +295,12 @@ class Request:
 
 def suited(data: Data, plugin: Plugin) -> Data:
     """The data as the plugin accepts and needs them, or an error that says what they lack."""
-    data = _accepted(data, plugin)
+    data = accepted(data, plugin)
     for label, option in ROW_LABELS.items():
         if label in plugin.needs and getattr(data, label, None) is None:
             what = f"the {plugin.kind} '{plugin.name}'"
             raise InputError(f"{what} needs the rows' {label}. Name their column with --{option}.")
     return complete_rows(data) if "complete" in plugin.needs and isinstance(data, Table) else data
-
-
-def _accepted(data: Data, plugin: Plugin) -> Data:
-    """Codes count as numbers where those are needed."""
-    if data.kind in plugin.accepts:
-        return data
-    if isinstance(data, Table) and "continuous" in plugin.accepts:
-        pairs = zip(data.names, data.levels, strict=True)
-        coded = [
-            name for name, levels in pairs if len(levels or ()) > 2 and name not in data.ordinal
-        ]
-        data = data.as_continuous()
-        if coded:
-            current().warn(
-                f"'{plugin.name}' takes these categories' codes as numbers: {listed(coded)}."
-            )
-        return data
-    remedy = "Choose another"
-    if isinstance(data, Table) and "discrete" in plugin.accepts:
-        numbers = [name for name, levels in zip(data.names, data.levels, strict=True) if not levels]
-        remedy += f", or name these with --discrete: {listed(numbers)}"
-    takes = " or ".join(sorted(plugin.accepts))
-    raise InputError(
-        f"the {plugin.kind} '{plugin.name}' takes {takes} input, not {data.kind}. {remedy}."
-    )
 
 
 def _refuse_misspelling(name: str, graph: Graph, columns: Collection[str]) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tetradic.graph.mixed import Edge, Graph
     from tetradic.inputs import Inputs
 
-WITH_GRAPH = ("graph", "linear", "bayes", "specification")
+WITH_GRAPH = ("graph", "linear", "additive", "bayes", "specification")
 """The kinds of content that have a graph."""
 
 

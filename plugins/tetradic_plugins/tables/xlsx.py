@@ -1,6 +1,7 @@
 """Writes an Excel workbook. Text goes into text cells, so none of it becomes a formula."""
 
 import re
+from io import BytesIO
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
@@ -24,7 +25,8 @@ class _Exact(float):
 
 def write_workbook(content: Inputs, file: BinaryIO) -> None:
     with TemporaryDirectory() as folder:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
+        packed = BytesIO()  # XlsxWriter leaves its archive open if a write fails
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
         sheet = book.add_worksheet("data")
         for row, cells in enumerate(worksheet_rows(content)):
             for column, cell in enumerate(cells):
@@ -40,3 +42,4 @@ def write_workbook(content: Inputs, file: BinaryIO) -> None:
             raise InputError("these are too many cells for a workbook. Save as .csv.") from None
         except FileCreateError as error:
             raise error.args[0] from None
+    file.write(packed.getbuffer())

@@ -7,7 +7,6 @@ from tetradic import Covariance, InputError, Inputs
 from tetradic.io.losses import beyond_graph
 from tetradic.io.tabular import blocks_of
 from tetradic.models.bayes import BayesNetwork
-from tetradic.models.linear import LinearModel
 from tetradic_plugins.tetrad_formats.sections import (
     bayesnetwork,
     continuousraw,
@@ -26,7 +25,7 @@ def lines(content: Inputs) -> Iterator[str]:
         yield from _data(content.data)
     if isinstance(content.model, BayesNetwork):
         yield from bayesnetwork.lines(content.model)
-    elif isinstance(content.model, LinearModel):
+    elif content.kind in ("linear", "additive"):
         yield from linearmodel.lines(content.model)
     elif content.kind == "specification":
         yield from graph.lines(content.main_graph())
