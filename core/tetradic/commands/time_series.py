@@ -122,7 +122,8 @@ def follow_lags(request: Request, tables: bool = False) -> None:
     nodes = [*table.names, *graph.nodes]
     graph = Graph(
         nodes, edges, latents, origin=origin, kind=kind, notes=notes,
-        selected=graph.selected, selection=graph.selection, finished=graph.finished,
+        selected=graph.selected, selection=graph.selection,
+        finished=graph.finished, found=graph.found,
     )  # fmt: skip
     request.settle(table, graph=graph, model=None)
 

@@ -14,13 +14,13 @@ from tetradic.graph.marks import ARROW, TAIL
 from tetradic.graph.traversal import Steps, closure
 
 if TYPE_CHECKING:
-    from tetradic.graph.mixed import Graph
+    from tetradic.graph.relatives import Relatives
 
 
 class AdjacencyLists:
     """Parents, children and neighbours, each in rising order. Only `-->` makes a parent."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Relatives) -> None:
         self._names, self._lines = graph.nodes, graph.origin.lines
         self._edges = list(zip(graph.pairs.tolist(), graph.marks.tolist(), strict=True))
         arrows = [(a, b) for (a, b), marks in self._edges if marks == [TAIL, ARROW]]

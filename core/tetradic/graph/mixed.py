@@ -1,7 +1,7 @@
 """The one graph type: DAGs, cyclic and ancestral graphs, patterns (CPDAGs) and POIPGs (PAGs)."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,12 +9,11 @@ import numpy as np
 
 from tetradic.arrays import Ints
 from tetradic.errors import InputError, unknown
-from tetradic.graph.adjacency_lists import AdjacencyLists, simple_paths
 from tetradic.graph.classes import CLASSES, Coding, Kind, allows_latents
 from tetradic.graph.lags import Lags
 from tetradic.graph.marks import ARROW, CIRCLE, CONNECTORS, SPELLINGS, TAIL, Mark
 from tetradic.graph.origin import Found, Origin
-from tetradic.graph.traversal import reach
+from tetradic.graph.relatives import Relatives
 
 if TYPE_CHECKING:
     from tetradic.graph.separation import Separation
@@ -38,7 +37,7 @@ class Edge(NamedTuple):
         return " ".join(self)
 
 
-class Graph:
+class Graph(Relatives):
     """An immutable mixed graph. A pair may have several edges, as in `a --> b` with `a <-> b`.
 
     An edge is `(a, connector, b)`, or `(cause, effect)`. Nodes that edges name need no listing.
@@ -49,14 +48,9 @@ class Graph:
         ('mixed', ('rain',))
     """
 
-    nodes: tuple[str, ...]
     latents: tuple[str, ...]
     selected: tuple[str, ...]
     """Selection variables: a case is in the sample only if each of them has a certain value."""
-    pairs: Ints
-    """The node numbers at the two ends of each edge, in the order of `edges`."""
-    marks: Ints
-    """The marks at those ends."""
     notes: Notes
     """One of `NOTES` for each pair whose direction is doubtful. Equality ignores them."""
     stated: Kind | None
@@ -167,17 +161,6 @@ class Graph:
             for a, b, at_a, at_b in np.hstack([self.pairs, self.marks]).tolist()
         )
 
-    @cached_property
-    def index(self) -> dict[str, int]:
-        """Each node's number."""
-        return {name: i for i, name in enumerate(self.nodes)}
-
-    def number(self, name: str) -> int:
-        """A node's number, or an error that suggests the nearest name."""
-        if name not in self.index:
-            raise unknown("variable", name, self.nodes)
-        return self.index[name]
-
     @property
     def measured(self) -> tuple[str, ...]:
         hidden = {*self.latents, *self.selected}
@@ -254,11 +237,6 @@ class Graph:
         return tuple(e for e in self.edges if self.note(e.a, e.b) == note) if self.notes else ()
 
     @cached_property
-    def lists(self) -> AdjacencyLists:
-        """Parents, children and neighbours by node number."""
-        return AdjacencyLists(self)
-
-    @cached_property
     def separation(self) -> "Separation":
         """Answers separation queries by node number."""
         from tetradic.graph.separation import Separation
@@ -312,63 +290,6 @@ class Graph:
         """Its lagged variables, if it is a dynamic graph: one that has their present values too."""
         lags = Lags.named(self.nodes)
         return lags if all(series in self.index for series, _ in lags.past.values()) else Lags()
-
-    def _named(self, numbers: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.nodes[v] for v in numbers)
-
-    def parents(self, name: str) -> tuple[str, ...]:
-        """The nodes with an edge `-->` into this one, in the order of `nodes`."""
-        return self._named(self.lists.parents[self.number(name)])
-
-    def children(self, name: str) -> tuple[str, ...]:
-        return self._named(self.lists.children[self.number(name)])
-
-    def neighbours(self, name: str) -> tuple[str, ...]:
-        """The nodes that any kind of edge joins to this one."""
-        return self._named(self.lists.neighbours[self.number(name)])
-
-    def ancestors(self, name: str) -> tuple[str, ...]:
-        """The other nodes with a directed path to this one."""
-        return self._reached(self.number(name), self.lists.parents)
-
-    def descendants(self, name: str) -> tuple[str, ...]:
-        return self._reached(self.number(name), self.lists.children)
-
-    def _reached(self, start: int, steps: list[list[int]]) -> tuple[str, ...]:
-        return self._named(sorted(reach([start], steps.__getitem__) - {start}))
-
-    def neighbourhood(self, centres: list[str], radius: int) -> list[int]:
-        """The numbers of the nodes within so many edges of the centres, nearest first."""
-        reached = list(dict.fromkeys(self.number(name) for name in centres))
-        seen = np.zeros(len(self.nodes), bool)
-        for _ in range(radius):
-            seen[reached] = True
-            ends = np.unique(self.pairs[seen[self.pairs].any(axis=1)])
-            if seen[ends].all():
-                break
-            reached += sorted(ends[~seen[ends]].tolist(), key=self.nodes.__getitem__)
-        return reached
-
-    def degree(self, name: str) -> int:
-        return len(self.neighbours(name))
-
-    def in_degree(self, name: str) -> int:
-        return len(self.parents(name))
-
-    def out_degree(self, name: str) -> int:
-        return len(self.children(name))
-
-    def paths(self, start: str, end: str, *, directed: bool = True) -> Iterator[tuple[str, ...]]:
-        """The directed paths from one node to another, or all paths, lazily."""
-        lists = self.lists
-        steps = (
-            (lists.children, lists.parents) if directed else (lists.neighbours, lists.neighbours)
-        )
-        return map(self._named, simple_paths(self.number(start), self.number(end), *steps))
-
-    def causal_order(self) -> tuple[str, ...]:
-        """The nodes with every parent before its children. A directed cycle is an InputError."""
-        return self._named(self.lists.causal_order())
 
     def to_networkx(self) -> Any:
         """A DiGraph, or a MultiDiGraph if need be, with one arc for each edge.

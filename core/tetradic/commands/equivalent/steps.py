@@ -61,7 +61,7 @@ def solve(
         reason = _why_not(asked, graph, knowledge) if latents else why_outside(asked, pattern)
         result = attrs.evolve(result, belongs=not reason, reason=reason)
     dags = None if most is None else first_of(result, most, "DAGs")
-    picked = noted_member(result.graph).with_search(graph.found, graph.finished) if pick else None
+    picked = noted_member(result.graph) if pick else None
     return attrs.evolve(result, dags=dags, picked=picked)
 
 

@@ -92,7 +92,7 @@ def member(graph: Graph) -> Graph:
             raise InputError(f"{clash}. Direct or remove one of those edges.", where)
         # Knowledge that excludes an edge can leave a POIPG so, and it must stay usable.
         current().warn(f"In this POIPG, {clash}. That collider is assumed.")
-    return chosen
+    return chosen.with_search(graph.found, graph.finished)
 
 
 def _member_under_selection(poipg: Graph) -> Graph:
