@@ -70,9 +70,9 @@ def analyse(table: Table, question: EffectQuestion, method: Method, *learners: A
         found = _estimates(fitter.sample.without(q.mediators), fitter, q, method)
         parts = _mediation(found, fitter, q, method) if q.mediators else None
         labels: list[Any] = [*q.at, *((table.levels[0] or ())[arm] for arm in sample.arms)]
-        size = summary(attrs.evolve(found, influence=independent(found.influence)), q, labels)
+        size = summary(found.summed(independent), q, labels)
         if parts is not None:
-            parts = attrs.evolve(parts, influence=independent(parts.influence))
+            parts = parts.summed(independent)
             split = {"direct": [0, 1], "indirect": [1, -1]}
             mediation = {name: parts.combination(w, q)._asdict() for name, w in split.items()}
             size = attrs.evolve(size, mediation=mediation)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Literal
 
 import attrs
 import numpy as np
@@ -13,59 +12,69 @@ from tetradic import EffectQuestion
 from tetradic.arrays import Floats
 from tetradic.errors import InputError
 from tetradic_plugins.effects import overlap
-from tetradic_plugins.effects.intervals import Estimates, kish
-from tetradic_plugins.effects.learners import Columns, Learners
+from tetradic_plugins.effects.intervals import Estimates, Population, kish
+from tetradic_plugins.effects.learners import MOST_TRAINING_ROWS, Columns, Learners
 from tetradic_plugins.effects.regression import normalised
 from tetradic_plugins.effects.sample import Sample, totals
-from tetradic_plugins.effects.terms import Term
+from tetradic_plugins.effects.terms import Term, design, ridge
 
 
 def propensities(learners: Learners, columns: Columns) -> tuple[Floats, list[Term]]:
     """Each case's chance of each arm, and the terms on which those depend."""
     s = learners.sample
     arms = range(len(s.arms) == 2, len(s.arms))
+    # A curve that ran on into a thin tail would give a few cases huge weights.
+    columns = [c.clip(-3, 3) if np.abs(c).max() > 3 else c for c in columns]
     fits = [learners.predict(columns, (s.x == arm) * 1.0, True) for arm in arms]
     return normalised(np.hstack([p for p, _ in fits])), [t for _, terms in fits for t in terms]
 
 
-def arm_means(learners: Learners, columns: Columns, kept: list[Term]) -> Floats:
-    """Rows × arms: each case's expected outcome in each arm."""
+def _in_arm(sample: Sample, arm: int, columns: Columns) -> Columns:
+    """The columns, of which the last are the cause's, with every case in this arm."""
+    return [*columns[: 1 - len(sample.arms)], *sample.causes_at(np.full(len(columns[0]), arm))]
+
+
+def arm_means(learners: Learners, columns: Columns, kept: list[Term]) -> tuple[Floats, list[Term]]:
+    """Rows × arms of each case's expected outcome, and the terms on which that depends."""
     s = learners.sample
-
-    def setting(arm: int, part: Columns) -> Columns:
-        return [*part[: len(columns)], *s.causes_at(np.full(len(part[0]), arm))]
-
-    settings = [partial(setting, arm) for arm in range(len(s.arms))]
+    settings = [partial(_in_arm, s, arm) for arm in range(len(s.arms))]
     return learners.predict(
         [*columns, *s.causes], s.y, s.binary, causes=len(s.causes), settings=settings, kept=kept,
         trees=bool(columns),
-    )[0]  # fmt: skip
+    )  # fmt: skip
 
 
 def of_arms(learners: Learners, question: EffectQuestion, augmented: bool = True) -> Estimates:
     """Augmented inverse-probability weighting, with weights that sum to 1 in each arm.
 
-    Where the cases asked about lack overlap, it averages over those that have it.
+    Where many of the cases asked about lack overlap, it also averages over those that have it.
+    Where most do, it gives only that.
     """
     s = learners.sample
     chances, terms = propensities(learners, s.z)
-    expected = arm_means(learners, s.z, terms) if augmented else np.zeros_like(chances)
-    treated, everyone = (s.x == 1) * 1.0, np.ones(s.n)
-    shown = overlap.of_arms(s, chances, treated if question.on_treated else everyone)
-    population: Literal["all", "treated", "overlap"] = "treated" if question.on_treated else "all"
-    if not shown["supported"]:
-        reached = overlap.of_arms(s, chances, treated)["supported"] and treated.mean() < 0.5
-        population = "treated" if reached else "overlap"
-    members: Floats = everyone
-    tilt = members
-    if population == "treated":
-        members, tilt = treated, chances[:, 1]
-    elif population == "overlap":
-        members = tilt = overlap.matched(s, chances, 2.5).astype(np.float64)
+    expected, terms = arm_means(learners, s.z, terms) if augmented else (0 * chances, [])
+    average, treated = partial(_average, s, chances, expected, terms), (s.x == 1) * 1.0
+    asked: Population = "treated" if question.on_treated else "all"
+    shown = overlap.of_arms(s, chances, treated if question.on_treated else np.ones(s.n))
+    if shown["supported"]:
+        return attrs.evolve(average(asked), overlap=shown)
+    reached = overlap.of_arms(s, chances, treated)["supported"] and treated.mean() < 0.5
+    supported = average("treated" if reached else "overlap")
+    if shown["unmatched"] > overlap.MOST_EXTRAPOLATED or not augmented:
+        return attrs.evolve(supported, overlap=shown)
+    return attrs.evolve(average(asked), overlap=shown, supported=supported)
+
+
+def _average(
+    s: Sample, chances: Floats, expected: Floats, terms: list[Term], population: Population
+) -> Estimates:
     had = s.x[:, None] == np.arange(len(s.arms))
+    members = overlap.matched(s, chances, 2.5) if population == "overlap" else np.ones(s.n, bool)
+    tilt: Floats = chances[:, 1] if population == "treated" else members.astype(np.float64)
     pulls = had * (s.weights * tilt)[:, None] / np.maximum(chances, overlap.floors(s))
     if population == "treated":
-        pulls[:, 1] = s.weights * treated
+        members = had[:, 1]
+        pulls[:, 1] = s.weights * members
     if (pulls[:, :2] > 0).sum(axis=0).min() < 5:
         raise InputError(
             "the variables to adjust for all but determine the cause, so no cases that are alike "
@@ -75,15 +84,35 @@ def of_arms(learners: Learners, question: EffectQuestion, augmented: bool = True
     share = s.weights * members / (s.weights @ members)
     errors = s.y[:, None] - expected
     modelled, missed = share @ expected, np.einsum("ij,ij->j", pulls, errors)
-    errors -= missed
-    influence = share[:, None] * (expected - modelled) + pulls * errors / np.sqrt(
-        1 - pulls.clip(0, 0.5)
-    )
+    own, cases = (errors - missed)[had], np.array([kish(pull) for pull in pulls.T])
+    if terms and s.n <= MOST_TRAINING_ROWS:
+        pulls += _through_model(s, terms, expected, share, pulls)
+    influence = share[:, None] * (expected - modelled) + pulls * own[:, None]
     contrast = pulls[:, 1] - pulls[:, 0]
     return Estimates(
-        modelled + missed, influence, _df(s, contrast), _bias_scale(s, errors[had], contrast),
-        np.array([kish(pull) for pull in pulls.T]), shown, population,
+        modelled + missed, influence, _df(s, contrast), _bias_scale(s, own, contrast), cases,
+        population=population,
     )  # fmt: skip
+
+
+def _through_model(
+    s: Sample, terms: list[Term], expected: Floats, share: Floats, pulls: Floats
+) -> Floats:
+    """Each row's weight in each arm's mean by way of the outcome's regression.
+
+    It is slight where the weights balance the terms, and large where the model extrapolates.
+    """
+    columns = [*s.z, *s.causes]
+    matrix = design(terms, columns, s.n)
+    slopes = expected * (1 - expected) if s.binary else np.ones_like(expected)
+    own = slopes[np.arange(s.n), s.x.astype(np.int64)]
+    wanted = [
+        (share * slope) @ design(terms, _in_arm(s, arm, columns), s.n)
+        for arm, slope in enumerate(slopes.T)
+    ]
+    imbalance = np.array(wanted).T - matrix.T @ (pulls * own[:, None])
+    curvature = (matrix.T * (s.weights * own)) @ matrix + np.diag(ridge(matrix, s.binary))
+    return np.asarray(s.weights[:, None] * (matrix @ np.linalg.solve(curvature, imbalance)))
 
 
 def _df(sample: Sample, pulls: Floats) -> float:
@@ -175,9 +204,9 @@ def natural_direct(learners: Learners, mediators: tuple[str, ...]) -> tuple[floa
     before, floors = s.without(mediators).z, overlap.floors(s)
     chances = np.maximum(propensities(learners, before)[0], floors)
     after, terms = propensities(learners, s.z)
-    after, treated = np.maximum(after, floors), arm_means(learners, s.z, terms)[:, 1]
+    after, treated = np.maximum(after, floors), arm_means(learners, s.z, terms)[0][:, 1]
     nested = attrs.evolve(learners, sample=attrs.evolve(s, y=treated, binary=False))
-    crossed = arm_means(nested, before, [])[:, 0]
+    crossed = arm_means(nested, before, [])[0][:, 0]
     first = s.weights * (s.x == 1) * after[:, 0] / after[:, 1] / chances[:, 0]
     second = s.weights * (s.x == 0) / chances[:, 0]
     parts = [(first, s.y - treated), (second, treated - crossed), (s.weights, crossed)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import attrs
@@ -14,6 +14,8 @@ from tetradic.arrays import Floats
 from tetradic.errors import InputError
 from tetradic.graph.identification.sensitivity import e_values, robustness_values
 from tetradic.running.distributions import normal_quantile
+
+Population = Literal["all", "treated", "overlap"]
 
 _FEW_EVENTS = 5
 
@@ -38,11 +40,18 @@ class Estimates:
     cases: Floats | None = None
     """The effective number of cases behind each mean."""
     overlap: dict[str, Any] | None = None
-    population: Literal["all", "treated", "overlap"] = "all"
+    population: Population = "all"
+    supported: Estimates | None = None
+    """Where these extrapolate: the same for the cases that overlap."""
     slack: Floats | None = None
     """Values × 2: how much lower and higher each could be, for cases that the data do not reach."""
     sampled: bool = True
     """Whether the rows of `influence` are draws, whose tails then lower the degrees of freedom."""
+
+    def summed(self, independent: Callable[[Floats], Floats]) -> Estimates:
+        """With the rows' influence gathered into independent parts."""
+        part = self.supported and self.supported.summed(independent)
+        return attrs.evolve(self, influence=independent(self.influence), supported=part)
 
     def quantile(self, errors: Floats, question: EffectQuestion) -> float:
         """Student's t, on Satterthwaite's degrees of freedom for a sum of these squares."""
@@ -150,8 +159,12 @@ def summary(found: Estimates, question: EffectQuestion, labels: Sequence[Any]) -
             sensitivity = e_values(*found.contrast(compared, question, "ratio"))
     if math.isfinite(found.bias_scale):
         sensitivity = robustness_values(*difference, found.bias_scale) | sensitivity
+    overlap = found.overlap
+    if overlap and (part := found.supported):
+        figures = part.contrast(1, question, question.scale)._asdict()
+        overlap = overlap | {"supported_effect": {"population": part.population} | figures}
     return EffectSize(
-        *effect, levels=levels, overlap=found.overlap, population=found.population,
+        *effect, levels=levels, overlap=overlap, population=found.population,
         sensitivity=sensitivity or None,
     )  # fmt: skip
 

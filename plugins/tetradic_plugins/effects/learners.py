@@ -122,7 +122,8 @@ def _boosted(
         options = {
             "objective": "binary" if binary else "l2", "learning_rate": 0.2 if large else 0.15,
             "num_leaves": 24 if large else 8, "min_data_in_leaf": 20, "lambda_l2": 5,
-            "max_bin": 63, "feature_pre_filter": False, "force_col_wise": True,
+            "max_bin": 63, "bin_construct_sample_cnt": 20_000 if large else 500,
+            "feature_pre_filter": False, "force_col_wise": True,
             "num_threads": 1, "deterministic": True, "seed": seed % 2**31, "verbose": -1,
         }  # fmt: skip
         rows = lightgbm.Dataset(

@@ -12,6 +12,8 @@ from tetradic_plugins.effects.sample import Sample
 
 MOST_UNMATCHED = 0.2
 """With a larger share of cases that have next to no chance of a value, no average is supported."""
+MOST_EXTRAPOLATED = 2 / 3
+"""With a larger share still, the outcome's model is not asked to stand in for them."""
 
 
 def floors(sample: Sample) -> Floats:

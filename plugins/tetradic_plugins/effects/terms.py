@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ MOST_PAIRED = 20
 """How many columns are tried in products with each other."""
 MOST_TERMS = 60
 """How many terms one round of selection may add."""
+_ROUNDS = 3
 _MOST_CELLS = 12_000_000
 
 
@@ -50,15 +52,14 @@ def curves(columns: Sequence[Floats], among: Iterable[int], knots: int = 5) -> l
     """For each column with more than two values: its square, hinges, steps, and a log if skewed."""
     found = []
     for j in among:
-        z, least = columns[j][:5000], float(columns[j].min())
-        if len(np.unique(z)) > 2:
-            cuts = np.unique(
-                np.quantile(z, (np.arange(knots) + 0.5) / knots, method="lower")
-            ).tolist()
+        z = np.sort(columns[j][:5000])
+        if ((z > z[0]) & (z < z[-1])).any():
+            least, places = float(columns[j].min()), (np.arange(knots) + 0.5) * len(z) / knots
+            cuts = sorted(set(z[places.astype(int)].tolist()))
             found.append(Piece(j, "square"))
             found += [Piece(j, "hinge", cut) for cut in cuts if cut > least]
             found += [Piece(j, "step", cut) for cut in cuts]
-            if least > -2 and (above := float(np.median(z)) - least) > 0:
+            if least > -2 and (above := float(z[len(z) // 2]) - least) > 0:
                 found.append(Piece(j, "log", least - 0.05 * above))
     return [(piece,) for piece in found]
 
@@ -69,12 +70,20 @@ def products(first: Sequence[Term], second: Sequence[Term] | None = None) -> lis
     return [tuple(sorted(a + b)) for a, b in pairs]
 
 
-def design(terms: Sequence[Term], columns: Sequence[Floats], rows: int) -> Floats:
+def design(
+    terms: Sequence[Term], columns: Sequence[Floats], rows: int, kind: type = np.float64
+) -> Floats:
     """Rows × terms, for the first so many rows."""
-    matrix = np.ones((rows, len(terms)), order="F")
-    for place, term in enumerate(terms):
-        for piece in term:
-            matrix[:, place] *= piece.of(columns[piece.column][:rows])
+    matrix: Floats = np.empty((rows, len(terms)), kind, order="F")
+
+    @lru_cache(64 if rows < 50_000 else 0)
+    def values(piece: Piece) -> Floats:
+        return piece.of(columns[piece.column][:rows]).astype(kind, copy=False)
+
+    for column, term in zip(matrix.T, terms, strict=True):
+        column[:] = values(term[0]) if term else 1
+        for piece in term[1:]:
+            column *= values(piece)
     return matrix
 
 
@@ -88,29 +97,31 @@ def deviance(score: Floats, y: Floats, weights: Floats, binary: bool) -> float:
     )
 
 
-def fitted(matrix: Floats, y: Floats, weights: Floats, binary: bool) -> Floats:
-    """The coefficients of least squares or logistic regression. The intercept comes first.
+def ridge(matrix: Floats, binary: bool) -> Floats:
+    """A weak penalty, which keeps a fit finite where terms are collinear or separate the events."""
+    return np.asarray((matrix[:5000].var(axis=0) + 1e-4) * (0.1 if binary else 1e-6))
 
-    A weak ridge keeps them finite where the terms are collinear or separate the events.
-    """
-    spread = matrix[:5000].var(axis=0) + 1e-9
+
+def fitted(matrix: Floats, y: Floats, weights: Floats, binary: bool) -> Floats:
+    """The coefficients of least squares or logistic regression. The intercept comes first."""
+    penalty = ridge(matrix, binary)
     if not binary:
         weighted = matrix.T * weights
-        return np.asarray(np.linalg.solve(weighted @ matrix + np.diag(1e-6 * spread), weighted @ y))
-    ridge, beta = 0.1 * spread, np.zeros(matrix.shape[1])
+        return np.asarray(np.linalg.solve(weighted @ matrix + np.diag(penalty), weighted @ y))
+    beta = np.zeros(matrix.shape[1])
     rate = (weights @ y + 0.5) / (weights.sum() + 1)
     beta[0], best, step = math.log(rate / (1 - rate)), math.inf, np.zeros_like(beta)
     for _ in range(40):
         score = matrix @ (beta + step)
-        loss = deviance(score, y, weights, True) + ridge @ (beta + step) ** 2
+        loss = deviance(score, y, weights, True) + penalty @ (beta + step) ** 2
         if loss > best + 1e-9:
             step /= 2
             continue
         beta, gain, best, p = beta + step, best - loss, loss, expit(score)
         if gain < 0.01:
             break
-        curvature = (matrix.T * (weights * p * (1 - p))) @ matrix + np.diag(ridge)
-        step = np.linalg.solve(curvature, matrix.T @ (weights * (y - p)) - ridge * beta)
+        curvature = (matrix.T * (weights * p * (1 - p))) @ matrix + np.diag(penalty)
+        step = np.linalg.solve(curvature, matrix.T @ (weights * (y - p)) - penalty * beta)
     return beta
 
 
@@ -123,6 +134,38 @@ class Selection:
         self._columns, self._y, self._weights, self._binary = columns, y, weights, binary
         self.terms: list[Term] = list(dict.fromkeys([(), *kept]))
 
+    def _working(self, rows: int) -> tuple[Floats, Floats, Floats, Floats]:
+        """The fit as least squares: weighted design, coefficients, row factors and residuals."""
+        known, y, w = design(self.terms, self._columns, rows), self._y[:rows], self._weights[:rows]
+        beta, variance = fitted(known, y, w, self._binary), np.ones(rows)
+        mean = known @ beta
+        if self._binary:
+            mean = expit(mean)
+            variance = np.maximum(mean * (1 - mean), 1e-4)
+        root = np.sqrt(w * variance)
+        return known * root[:, None], beta, root, (y - mean) * np.sqrt(w / variance)
+
+    def prune(self, kept: Collection[Term], least: float) -> None:
+        """Remove the weakest term while its Wald statistic is under `least`."""
+        rows = min(len(self._y), _MOST_CELLS // (len(self.terms) + MOST_TERMS))
+        known, beta, _, error = self._working(rows)
+        gram = known.T @ known
+        spread = np.linalg.inv(gram + np.diag(1e-9 * gram.diagonal() + 1e-12))
+        free = np.array([bool(term) and term not in kept for term in self.terms])
+        gone, least = set(), least * (1 if self._binary else error @ error / rows)
+        while free.any():
+            strength = np.where(free, beta**2 / np.maximum(spread.diagonal(), 1e-100), np.inf)
+            if strength[j := int(strength.argmin())] >= least:
+                break
+            shift = spread[j] / spread[j, j]
+            beta, spread, free[j] = (
+                beta - shift * beta[j],
+                spread - np.outer(shift, spread[j]),
+                False,
+            )
+            gone.add(j)
+        self.terms = [term for j, term in enumerate(self.terms) if j not in gone]
+
     def extend(self, candidates: list[Term], least: float | None = None) -> list[Term]:
         """Add the best candidate while its robust score statistic is at least `least`.
 
@@ -133,31 +176,29 @@ class Selection:
             return []
         least = least or 2 * math.log(len(candidates)) + 4
         rows = min(len(self._y), _MOST_CELLS // (len(candidates) + len(self.terms) + MOST_TERMS))
-        known, y, w = design(self.terms, self._columns, rows), self._y[:rows], self._weights[:rows]
-        mean, variance = known @ fitted(known, y, w, self._binary), np.ones(rows)
-        if self._binary:
-            mean = expit(mean)
-            variance = np.maximum(mean * (1 - mean), 1e-4)
-        root, error = np.sqrt(w * variance), (y - mean) * np.sqrt(w / variance)
-        pool = design(candidates, self._columns, rows)
-        pool *= root[:, None]
+        known, _, root, error = self._working(rows)
+        y = self._y[:rows]
+        pool = design(candidates, self._columns, rows, np.float32)  # screening needs no more
+        pool *= root[:, None].astype(np.float32)
         basis = np.empty((rows, len(self.terms) + MOST_TERMS), order="F")
-        known = orthonormal(known * root[:, None])
+        known = orthonormal(known)
         basis[:, : (size := known.shape[1])] = known
         error -= known @ (known.T @ error)
         whole = np.einsum("ij,ij->j", pool, pool)
-        left, reach = whole - ((known.T @ pool) ** 2).sum(axis=0), error @ pool
+        error /= np.linalg.norm(error) + 1e-6 * np.linalg.norm(y - y.mean()) + 1e-300
+        left = whole - ((known.T.astype(np.float32) @ pool) ** 2).sum(axis=0, dtype=np.float64)
+        reach = (error.astype(np.float32) @ pool).astype(np.float64)
         added: list[Term] = []
         while len(added) < MOST_TERMS and size < rows / 5:
-            gains = reach**2 / np.where(left > 1e-6 * whole, left, np.inf)
-            if gains[j := int(gains.argmax())] <= least * (error @ error + 1e-12 * (y @ y)) / rows:
+            gains = reach**2 / np.where(left > 1e-4 * whole, left, np.inf)
+            if gains[j := int(gains.argmax())] <= least * (error @ error + 1e-8) / rows:
                 break
             new = pool[:, j] - basis[:, :size] @ (pool[:, j] @ basis[:, :size])
             new /= np.linalg.norm(new)
             left[j], slope = 0, new @ error
             if slope**2 < min(least, 6) * (new**2 @ error**2):  # a few outlying rows made it
                 continue
-            shared = new @ pool
+            shared = new.astype(np.float32) @ pool
             left, reach, error = left - shared**2, reach - slope * shared, error - slope * new
             basis[:, size], size = new, size + 1
             added.append(candidates[j])
@@ -189,17 +230,28 @@ def select(
         columns, y, weights, binary, [*lines(causes), *kept, *lines(others if few else ())]
     )
     strong = lines(others) if few else model.extend(lines(others), 4)
-    bends = curves(columns, others)
+    bends, cause = curves(columns, others), lines(causes[:10])
     paired = [*strong, *(term for term in lines(others) if term not in strong)][:MOST_PAIRED]
-    modifiers = products(lines(causes[:10]), lines(others))
-    found = model.extend([*bends, *products(paired), *modifiers])
-    if found:
-        simple = [term for term in found if len(term) == 1][:12]
-        joint = [term for term in found if all(piece.column not in causes for piece in term)]
-        second = products(simple) + products(simple, paired[:10])
-        model.extend([*bends, *modifiers, *second, *products(lines(causes[:10]), joint)])
-        # What is known to bend needs less evidence for each further knot.
-        bent = list(dict.fromkeys(term[0].column for term in simple))[:5]
-        model.extend([t for t in curves(columns, bent, 16) if t[0].shape == "hinge"], 5)
-    model.extend(products(lines(causes[:2]), bends))
+    fixed, modifiers = (
+        list(model.terms) if few else [*lines(causes), *kept],
+        products(cause, lines(others)),
+    )
+    wide = [*bends, *products(paired), *modifiers]
+    found = model.extend(wide)
+    found += model.extend(products(cause[:2], bends))
+    for _ in range(_ROUNDS if found else 0):
+        # Each term suggests its neighbours: other knots, and products with one more piece.
+        own = [term for term in model.terms if term not in fixed]
+        plain = [tuple(piece for piece in term if piece.column not in causes) for term in own]
+        pieces = list(dict.fromkeys((piece,) for term in plain for piece in term))[:16]
+        bent = list(dict.fromkeys(piece.column for (piece,) in pieces))[:8]
+        near = [*plain, *lines(others), *curves(columns, bent, 12)]
+        deeper = products([term for term in own if len(term) < 3][:30], pieces)
+        found = model.extend([*near, *products(cause[:2], near), *deeper])
+        model.prune(fixed, 6)
+        if not found:
+            break
+    # What is known to bend needs less evidence for each further knot.
+    bent = list({t[0].column: 0 for t in model.terms if len(t) == 1 and t[0].shape != "line"})[:3]
+    model.extend([t for t in curves(columns, bent, 16) if t[0].shape == "hinge"], 5)
     return model.terms

@@ -82,6 +82,12 @@ def _remarks(result: EffectResult, effect: Effect) -> Iterable[str]:
                 f"The data cannot support an average over all the cases asked about: {share:.0%} "
                 f"have next to no chance of one of the values of {result.cause}."
             )
+        if part := effect.overlap.get("supported_effect"):
+            estimate, low, high = (_number(part[key]) for key in _FIGURES)
+            yield (
+                f"The figure above extrapolates to them. The effect that the data support"
+                f"{_POPULATIONS[part['population']]} is {estimate} ({low} to {high})."
+            )
     if effect.supposed:
         yield "The search found no causal path. That is no proof of no effect, so one was supposed."
     if not result.identified:

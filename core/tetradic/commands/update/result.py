@@ -94,7 +94,7 @@ class Predictions(Result):
         cells: list[list[Any]] = [
             top.numbers[:, place].tolist()
             if levels is None
-            else [str(levels[code]) for code in top.codes[place]]
+            else [str(levels[code]) if code >= 0 else "" for code in top.codes[place]]
             for levels, place in zip(top.levels, top.places, strict=True)
         ]
         rows = zip(range(1, top.rows + 1), *cells, strict=True)
