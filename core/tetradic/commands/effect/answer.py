@@ -11,11 +11,12 @@ import numpy as np
 from tetradic.commands.effect import subgroups
 from tetradic.commands.effect.asked import Asked, levels_of, measure, question_for
 from tetradic.commands.effect.estimation import adjustment_set, estimated
-from tetradic.commands.effect.found import Doubt, generous_set
+from tetradic.commands.effect.found import Doubt, generous_set, over_directions
 from tetradic.commands.effect.result import Effect, EffectResult
 from tetradic.data.covariance import Covariance
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
+from tetradic.graph.classes import allows_latents
 from tetradic.graph.identification.estimands import Estimand, check_selection, estimands, merged
 from tetradic.graph.identification.formula import (
     Formula,
@@ -42,6 +43,8 @@ class Study:
     lagged: bool
     doubt: Doubt | None = None
     """For a graph that a search found."""
+    over_orders: bool = True
+    """Whether the intervals then allow for other causal orders."""
 
     def estimands(self, graph: Graph) -> list[Estimand]:
         asked = self.asked
@@ -97,11 +100,21 @@ class Study:
             words = measure(posed, question, len(asked.causes) > 1)
             if used := [e.adjust or () for e in effects if not e.absent]:
                 groups = _groups(posed, attrs.evolve(question, adjust=used[0]))
-        return EffectResult(
+        result = EffectResult(
             cause=asked.cause, outcome=asked.outcome, identified=identified, effects=tuple(effects),
             groups=groups, reason=reason, measure=words, graph=graph, among=asked.among,
             by=asked.by, instruments=instruments and instruments._asdict(),
         )  # fmt: skip
+        if self.doubt is None or data is None or question is None or not self.over_orders:
+            return result
+        if self.poipg or allows_latents(graph.kind) or asked.causes[1:]:
+            if effects:
+                current().warn(
+                    "The interval takes the search's directions as right. To allow for their "
+                    "errors, give no graph and use --bootstrap."
+                )
+            return result
+        return attrs.evolve(result, effects=over_directions(result, data, question, self.doubt))
 
     def _posed(self, data: Table | Covariance) -> tuple[Table | Covariance, EffectQuestion]:
         if len(self.asked.causes) > 1:

@@ -100,11 +100,13 @@ def from_search(
     study = Study(
         asked, in_series(data, asked), allows_latents(searcher.returns), bool(lags), doubt
     )
-    result = study.answer(graph)
+    result = attrs.evolve(study, over_orders=not (bootstrap and study.poipg)).answer(graph)
     _qualify(result, study)
     if not bootstrap:
         return result
-    work = partial(_range, searcher, attrs.evolve(problem), attrs.evolve(study, data=None))
+    work = partial(
+        _range, searcher, attrs.evolve(problem), attrs.evolve(study, data=None, over_orders=False)
+    )
     ranges = over_resamples(work, data, bootstrap, asked.seed, parallel)
     spread = _spread(ranges, asked.confidence)
     return attrs.evolve(

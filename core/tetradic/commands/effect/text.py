@@ -29,7 +29,7 @@ def described(result: EffectResult) -> str:
     effect = result.effects[0]
     formula = f"P({result.outcome} | do({result.cause})) = {effect.formula}"
     if effect.absent:
-        return paragraphs(_absence(result), _spread(result), f"{heading}\n{formula}")
+        return paragraphs(_absence(result, effect), _spread(result), f"{heading}\n{formula}")
     if not result.measure:
         return paragraphs(heading, formula, _sets(effect.sets))
     return paragraphs(
@@ -64,12 +64,16 @@ def _answer(result: EffectResult, effect: Effect) -> str:
     return f"{result.measure}{whom} is {_number(effect.estimate)} ({interval})."
 
 
-def _absence(result: EffectResult) -> str:
-    return (
+def _absence(result: EffectResult, effect: Effect) -> str:
+    claim = (
         f"No directed path leads from {result.cause} to {result.outcome}, so there is no effect if "
         "the graph is right."
-        + " That is no estimate, so it has no interval."
-        * bool(result.measure and not result.bootstrap)
+    )
+    if effect.low == effect.high is not None:
+        return claim + " That is no estimate, so it has no interval." * bool(result.measure)
+    return (
+        f"{claim}\nThe search may have erred, so the {_level(result)} interval is "
+        f"{_number(effect.low)} to {_number(effect.high)}."
     )
 
 
