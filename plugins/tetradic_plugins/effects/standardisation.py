@@ -118,7 +118,7 @@ def _risks(counts: Floats, event: int, question: EffectQuestion) -> Estimates:
         risks, np.vstack([between, np.diag(np.sqrt(noise))]), math.inf,
         math.sqrt(unexplained * pulls[:, :2].sum()), effective, overlap,
         "treated" if question.on_treated else "all",
-        np.column_stack([unknown * overall, unknown * (1 - overall)]), sampled=False,
+        slack=np.column_stack([unknown * overall, unknown * (1 - overall)]), sampled=False,
     )  # fmt: skip
 
 

@@ -110,10 +110,11 @@ def fitted(matrix: Floats, y: Floats, weights: Floats, binary: bool) -> Floats:
         return np.asarray(np.linalg.solve(weighted @ matrix + np.diag(penalty), weighted @ y))
     beta = np.zeros(matrix.shape[1])
     rate = (weights @ y + 0.5) / (weights.sum() + 1)
-    beta[0], best, step = math.log(rate / (1 - rate)), math.inf, np.zeros_like(beta)
+    beta[0], best = math.log(rate / (1 - rate)), math.inf
+    step: Floats = np.zeros_like(beta)
     for _ in range(40):
         score = matrix @ (beta + step)
-        loss = deviance(score, y, weights, True) + penalty @ (beta + step) ** 2
+        loss = deviance(score, y, weights, True) + float(penalty @ (beta + step) ** 2)
         if loss > best + 1e-9:
             step /= 2
             continue
@@ -121,7 +122,7 @@ def fitted(matrix: Floats, y: Floats, weights: Floats, binary: bool) -> Floats:
         if gain < 0.01:
             break
         curvature = (matrix.T * (weights * p * (1 - p))) @ matrix + np.diag(penalty)
-        step = np.linalg.solve(curvature, matrix.T @ (weights * (y - p)) - penalty * beta)
+        step[:] = np.linalg.solve(curvature, matrix.T @ (weights * (y - p)) - penalty * beta)
     return beta
 
 
@@ -152,7 +153,7 @@ class Selection:
         gram = known.T @ known
         spread = np.linalg.inv(gram + np.diag(1e-9 * gram.diagonal() + 1e-12))
         free = np.array([bool(term) and term not in kept for term in self.terms])
-        gone, least = set(), least * (1 if self._binary else error @ error / rows)
+        gone, least = set(), least * (1 if self._binary else float(error @ error) / rows)
         while free.any():
             strength = np.where(free, beta**2 / np.maximum(spread.diagonal(), 1e-100), np.inf)
             if strength[j := int(strength.argmin())] >= least:

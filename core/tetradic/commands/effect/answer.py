@@ -48,6 +48,10 @@ class Study:
 
     def estimands(self, graph: Graph) -> list[Estimand]:
         asked = self.asked
+        if graph.selection:
+            raise NotIdentifiedError(
+                "The graph allows for a selected sample, and does not say what it was selected by."
+            )
         if chosen := arbitrary_for(graph, asked.causes, [asked.outcome]):
             raise NotIdentifiedError(
                 f"It depends on directions that the fit chose arbitrarily: {listed(chosen)}. "
@@ -88,8 +92,8 @@ class Study:
         if len(effects) > 1:
             reason = f"The members of the pattern allow {len(effects)} different effects."
         identified = len(effects) == 1
-        plain = not (self.poipg or graph.selected or graph.notes or len(asked.causes) > 1)
-        if not found and plain and graph.kind in ("dag", "mixed"):
+        plain = not (self.poipg or graph.selected or graph.selection or asked.causes[1:])
+        if not found and plain and not graph.noted("arbitrary") and graph.kind in ("dag", "mixed"):
             instruments = find_instruments(graph, asked.cause, asked.outcome)
         if instruments and data is not None and question is not None:
             by = attrs.evolve(question, instruments=instruments.names, adjust=instruments.given)
@@ -103,6 +107,7 @@ class Study:
         result = EffectResult(
             cause=asked.cause, outcome=asked.outcome, identified=identified, effects=tuple(effects),
             groups=groups, reason=reason, measure=words, graph=graph, among=asked.among,
+            curve=bool(question and question.at),
             by=asked.by, instruments=instruments and instruments._asdict(),
         )  # fmt: skip
         if self.doubt is None or data is None or question is None or not self.over_orders:

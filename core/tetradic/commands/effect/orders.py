@@ -22,7 +22,7 @@ _POINTS = 201
 
 
 class Neighbourhood(NamedTuple):
-    """Variables are rows of `correlation`. Those in `free` are reordered; cause and outcome last."""
+    """Variables are rows of `correlation`. The `free` ones end with the cause and the outcome."""
 
     correlation: Floats
     n: int

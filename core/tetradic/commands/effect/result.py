@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from tetradic.errors import InputError
 from tetradic.graph.identification.adjustment import AdjustmentSets
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
 from tetradic.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @attrs.frozen(kw_only=True)
@@ -93,10 +97,20 @@ class EffectResult(Result):
     instruments: dict[str, tuple[str, ...]] | None = None
     """Where it is not identified: the `names` of any instruments, valid `given` others."""
     bootstrap: Spread | None = None
+    _curve: bool = False
 
     @property
     def product(self) -> Inputs:
-        return Inputs(graph=self.graph)
+        """The graph; or with a dose-response curve, the curve, to save as a plot."""
+        return Inputs(result=self) if self._curve else Inputs(graph=self.graph)
+
+    def plot(self) -> Figure:
+        """The outcome's mean at each value of the cause, with its intervals."""
+        from tetradic.commands.effect.plot import response_plot
+
+        if len(self.effects) != 1 or not self.effects[0].levels:
+            raise InputError("a plot needs one effect, of a discrete cause or with --at.")
+        return response_plot(self.effects[0].levels, self.cause, self.outcome, self._curve)
 
     def __str__(self) -> str:
         from tetradic.commands.effect.text import described
