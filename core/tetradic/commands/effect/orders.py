@@ -16,8 +16,10 @@ import numpy as np
 from tetradic.arrays import Bools, Floats, Ints
 
 MOST_VARIABLES = 12
-_EDGE_ODDS = 0.5
+EDGE_ODDS = 0.15
 """The prior odds of an edge."""
+_WINDOW = 0.15
+"""Occam's window: a set that is less probable than this share of the best one is left out."""
 _POINTS = 201
 
 
@@ -64,7 +66,7 @@ def _placings(around: Neighbourhood, sets: Ints, sizes: Ints) -> Floats:
         )
         left, others = _given_each_subset(matrix, 1)[:, 0, 0], sets[sets >> v & 1 == 0]
         own[others] = -n / 2 * np.log(np.maximum(left, 1e-12))
-        own += sizes * np.log(_EDGE_ODDS / n**0.5)
+        own += sizes * np.log(EDGE_ODDS / n**0.5)
         own[sets & _bits(around.forbidden[:, v]) > 0] = -np.inf
         for u in range(len(free)):  # the parents are any subset
             halves = own.reshape(-1, 2, 1 << u)
@@ -113,7 +115,9 @@ def over_orders(around: Neighbourhood, given: Sequence[int], tails: Sequence[flo
     blocks = _given_each_subset(_residual(around.correlation, around.free, given), 2)
     slopes, errors = _slopes(blocks, around.n)
     none = np.zeros(len(slopes))  # where the outcome comes first
-    return _limits(predecessors(around), np.append(slopes, none), np.append(errors, none), tails)
+    weights = predecessors(around)
+    weights[weights < _WINDOW * weights.max()] = 0
+    return _limits(weights, np.append(slopes, none), np.append(errors, none), tails)
 
 
 def in_one_order(around: Neighbourhood, given: Sequence[int], tails: Sequence[float]) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tetradic.commands.declaration import RunOptions, command
@@ -21,6 +22,7 @@ def update(
     *inputs: Source,
     evidence: Sequence[str] | Mapping[str, object] = (),
     do: Sequence[str] | Mapping[str, object] = (),
+    counterfactual: bool = False,
     target: Names = (),
     joint: Names = (),
     steps: Count | None = None,
@@ -35,6 +37,7 @@ def update(
     Args:
         evidence: What was observed, as X=value.
         do: What is set by intervention, as X=value.
+        counterfactual: Say what would have happened under --do, in a case that was as observed.
         target: The variables to report. By default all, or those that a table of cases lacks.
         joint: Also give the joint posterior of these variables.
         steps: Unroll a dynamic model over this many time steps: x_t0, x_t1 and so on.
@@ -48,6 +51,7 @@ def update(
     """
     from tetradic.commands.request import Request
     from tetradic.commands.update.query import pose_query, posteriors
+    from tetradic.commands.update.steps import answered, in_each_direction, refuse_arbitrary
     from tetradic.models import Model
     from tetradic.models.bayes import BayesNetwork
     from tetradic.models.linear import LinearModel
@@ -63,11 +67,15 @@ def update(
         )
     layout = None if cases is None else (request.take(ReadOptions), request.take(Series))
     request.finish()
-    model, query = pose_query(model, steps, evidence, do, target, joint)
+    model, query = pose_query(model, steps, evidence, do, target, joint, counterfactual)
     if samples is not None and (model.kind == "linear" or cases is not None):
         raise InputError("--samples is for one query of a Bayes network. Leave it out.")
     if layout is None:
-        return posteriors(model, query, samples, seed, unrolled=steps is not None)
+        answer = partial(posteriors, samples=samples, seed=seed, unrolled=steps is not None)
+        return in_each_direction(partial(answered, answer, counterfactual), model, query)
     from tetradic.commands.update.cases import predictions
 
-    return predictions(model, query, cases, *layout)
+    refuse_arbitrary(model, query, query.targets or list(query.shown))
+    each = partial(predictions, raw=cases, reading=layout[0], series=layout[1])
+    found: Predictions = answered(each, counterfactual, model, query)
+    return found

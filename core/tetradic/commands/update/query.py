@@ -44,6 +44,7 @@ def pose_query(
     do: Any,
     target: Names,
     joint: Names,
+    counterfactual: bool,
 ) -> tuple[BayesNetwork | LinearModel, Query]:
     """The checked query, and the model to put it to."""
     lags = model.graph.lags
@@ -54,8 +55,10 @@ def pose_query(
     query = Query(seen, fixed, targets, together, model.names)
     for name in (*seen, *fixed, *targets, *together):
         model.graph.number(name)
-    if both := [name for name in seen if name in fixed]:
-        raise InputError(f"'{both[0]}' is both observed and set. Keep one of the two.")
+    if both := [name for name in seen if name in fixed and not counterfactual]:
+        raise InputError(
+            f"'{both[0]}' is both observed and set. Keep one, or add --counterfactual."
+        )
     # The start of a dynamic model holds associations, which say nothing about interventions.
     if back := max(map(lags.lag, fixed), default=0):
         if steps is not None:

@@ -29,6 +29,10 @@ class Posteriors(Result):
     """The log-probability of the evidence, in a Bayes network."""
     standard_errors: dict[str, dict[str, float]] | None = None
     effective_samples: float | None = None
+    counterfactual: bool = False
+    """Whether `evidence` is what happened, and `do` what would have been set instead."""
+    possibilities: list[dict[str, Any]] = attrs.Factory(list)
+    """For what rests on arbitrary directions: its `posteriors` and `joint`, `assuming` each."""
     _unrolled: Any = None
 
     @property
@@ -36,20 +40,30 @@ class Posteriors(Result):
         return None if self._unrolled is None else Inputs(model=self._unrolled)
 
     def __str__(self) -> str:
+        setting = "Had it been set" if self.counterfactual else "Set"
         lines = [
             f"{title}: {listed((f'{name} = {value}' for name, value in values.items()), 30)}"
-            for title, values in (("Evidence", self.evidence), ("Set", self.do))
+            for title, values in (("Evidence", self.evidence), (setting, self.do))
             if values
         ]
         if self.evidence and self.log_evidence is not None:
             lines.append(f"Log-probability of the evidence: {self.log_evidence:.4f}")
         if self.effective_samples is not None:
             lines.append(f"Likelihood weighting: {self.effective_samples:,.0f} effective samples")
-        return paragraphs("\n".join(lines) or "No evidence.", self._margins(), self._joint())
+        blocks = ["\n".join(lines) or "No evidence.", self._margins(), self._joint()]
+        for one in self.possibilities:
+            own = attrs.evolve(
+                self, posteriors=one["posteriors"], joint=one["joint"], standard_errors=None,
+                possibilities=[],
+            )  # fmt: skip
+            blocks += [f"If {one['assuming']}:\n{own._margins()}", own._joint()]
+        return paragraphs(*blocks)
 
     def _margins(self) -> str:
-        known = self.evidence.keys() | self.do.keys()
-        shown = {v: p for v, p in self.posteriors.items() if v not in known} or self.posteriors
+        known = () if self.counterfactual else self.evidence.keys() | self.do.keys()
+        shown = {v: p for v, p in self.posteriors.items() if v not in known}
+        if not (shown := shown or ({} if self.possibilities else self.posteriors)):
+            return ""
         if self.log_evidence is None:
             return columns(["Variable", "Mean", "SD"], ([v, *p.values()] for v, p in shown.items()))
         errors = self.standard_errors
