@@ -119,14 +119,18 @@ def test_counts_stand_for_their_rows():
 
 
 @pytest.mark.parametrize("unmatched", [0.4, 0.85])
-def test_without_overlap_it_gives_the_effect_that_the_data_support(unmatched):
+@pytest.mark.parametrize("bend", [0, 3])
+def test_without_overlap_it_gives_the_effect_that_the_data_support(unmatched, bend):
     z, chance, noise = np.random.default_rng(0).random((3, 4000))
     x = (z > unmatched) & (chance < 0.5)
-    result = ask({"z": z, "x": x * 1, "y": z + x * np.where(z > unmatched, 2, -5) + noise})
+    result = ask(
+        {"z": z, "x": x * 1, "y": z + bend * z**2 + x * np.where(z > unmatched, 2, -5) + noise}
+    )
     assert not result.overlap["supported"]
     assert result.overlap["unmatched"] == pytest.approx(unmatched, abs=0.08)
     part = result.overlap.get("supported_effect") or result.to_dict()["effects"][0]
-    assert (part["population"], part["estimate"]) == ("treated", pytest.approx(2, abs=0.05))
+    assert part["population"] in ("treated", "overlap")
+    assert part["estimate"] == pytest.approx(2, abs=0.05)
     assert "cannot support" in str(result)
 
 

@@ -1,4 +1,4 @@
-"""Effects on the treated, in subgroups, as ratios, of doses, by instruments and through mediators."""
+"""The treated, subgroups, ratios, doses, several causes, instruments and mediators."""
 
 import numpy as np
 import polars as pl
@@ -178,7 +178,7 @@ def test_the_intervals_of_curves_and_mediators_cover():
         ({"cause": "m", "scale": "ratio"}, "Name them with --at"),
         ({"cause": "m", "among": "treated"}, "needs a discrete cause"),
         ({"via": "m", "estimator": "ipw"}, "cannot split"),
-        ({"via": "m", "graph": Graph(edges=[*MEDIATED.edges, ("m", "<->", "y")])}, "average"),
+        ({"via": "m", "graph": Graph(edges=[*MEDIATED.edges, ("m", "<->", "y")])}, "confounding"),
         ({"via": "m", "graph": Graph(edges=["xz", "zm", "zy", "my"])}, "Add to --via: z"),
     ],
 )

@@ -75,7 +75,9 @@ def _average(
     if population == "treated":
         members = had[:, 1]
         pulls[:, 1] = s.weights * members
-    if (pulls[:, :2] > 0).sum(axis=0).min() < 5:
+    if (pulls[:, :2] > 0).sum(axis=0).min() < 5 or (
+        population == "overlap" and members.mean() < 0.05
+    ):
         raise InputError(
             "the variables to adjust for all but determine the cause, so no cases that are alike "
             "differ in it. These data cannot show its effect."

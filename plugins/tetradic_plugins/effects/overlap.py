@@ -31,7 +31,7 @@ def of_arms(sample: Sample, propensities: Floats, members: Floats) -> dict[str, 
     """The overlap among the cases that the effect is to average over."""
     weights = sample.weights * members
     unmatched = float(weights @ ~matched(sample, propensities) / weights.sum())
-    inverse = sample.weights[:, None] / np.maximum(propensities, floors(sample))[:, :2]
+    inverse = sample.weights[:, None] / np.maximum(propensities[:, :2], floors(sample)[:2])
     return {
         "supported": unmatched <= MOST_UNMATCHED,
         "unmatched": unmatched,

@@ -100,13 +100,15 @@ def by_least_squares(sample: Sample, question: EffectQuestion) -> Estimates:
 
 
 def _propensities(sample: Sample) -> Floats:
-    """By logistic regression."""
-    matrix, rows = np.array([np.ones(sample.n), *sample.z]).T, slice(5 * _FIRST_LOOK)
-    arms = range(len(sample.arms) == 2, len(sample.arms))
-    fits = [
-        terms.fitted(matrix[rows], sample.x[rows] == k, sample.weights[rows], True) for k in arms
-    ]
-    return normalised(terms.expit(matrix @ np.array(fits).T))
+    """By logistic regression on selected terms. Arms other than the two compared count as one."""
+    part, scores = sample.head(_FIRST_LOOK), []
+    arms = range(len(sample.arms) == 2, min(len(sample.arms), 3))
+    for arm in arms:
+        had = (np.minimum(part.x, 2) == arm).astype(np.float64)
+        chosen = terms.select(part.z, had, part.weights, True)
+        beta = terms.fitted(terms.design(chosen, part.z, part.n), had, part.weights, True)
+        scores.append(terms.design(chosen, sample.z, sample.n) @ beta)
+    return normalised(terms.expit(np.array(scores).T))
 
 
 def normalised(chances: Floats) -> Floats:

@@ -37,7 +37,7 @@ class Piece(NamedTuple):
                 return np.maximum(z - self.knot, 0)
             case "step":
                 return (z > self.knot).astype(np.float64)
-        return np.log(z - self.knot)
+        return np.log(np.maximum(z - self.knot, 1e-6))
 
 
 Term = tuple[Piece, ...]

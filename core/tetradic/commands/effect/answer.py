@@ -30,6 +30,7 @@ from tetradic.graph.identification.instruments import find_instruments
 from tetradic.graph.identification.question import EffectQuestion, EffectSize
 from tetradic.graph.mixed import Graph
 from tetradic.graph.uncertain_directions import arbitrary_for
+from tetradic.graph.validation import refuse_cyclic_pag
 from tetradic.running import Stopped, current
 
 
@@ -70,6 +71,7 @@ class Study:
 
     def answer(self, graph: Graph) -> EffectResult:
         asked, data, question, reason, instruments = self.asked, self.data, None, "", None
+        refuse_cyclic_pag(graph)
         for name in (*asked.causes, asked.outcome, *asked.via):
             graph.number(name)
         try:

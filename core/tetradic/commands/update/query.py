@@ -20,7 +20,7 @@ from tetradic.models.bayes import BayesNetwork
 from tetradic.models.conditioning import Conditional
 from tetradic.models.dynamic import rewound, unroll
 from tetradic.models.junction import JunctionTree, TooLargeError, check_joint, impossible, labelled
-from tetradic.models.linear import CENTRED, LinearModel, Uniform, as_number
+from tetradic.models.linear import CENTRED, LinearModel, Normal, as_number
 from tetradic.options import Names, as_names
 from tetradic.running import current
 
@@ -176,9 +176,9 @@ def _normal(model: LinearModel, query: Query) -> dict[str, Any]:
 
 
 def warn_unless_normal(model: LinearModel, observed: Collection[str]) -> None:
-    uniform = [n for n, e in zip(model.names, model.errors, strict=True) if isinstance(e, Uniform)]
-    if uniform and observed:
+    other = [n for n, e in zip(model.names, model.errors, strict=True) if not isinstance(e, Normal)]
+    if other and observed:
         current().warn(
-            f"The errors of {listed(uniform)} are uniform, so these are best linear predictions, "
+            f"The errors of {listed(other)} are not normal, so these are best linear predictions, "
             "not exact posteriors."
         )
