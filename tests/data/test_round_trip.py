@@ -194,7 +194,8 @@ def test_an_unfinished_search_stays_so_and_gives_no_effect(tmp_path):
     run("build", data, "--time-limit", 0, "-o", saved := tmp_path / "u.g")
     assert not tetradic.read(saved).graph.finished
     refused = run("effect", data, saved, "--cause", "x1", "--outcome", "x6", code=2)
-    assert "stopped" in refused.stderr or "unfinished" in refused.stderr
+    assert "stopped early" in refused.stderr
+    assert "stopped early" in run("estimate", data, saved, code=2).stderr
 
 
 def test_an_old_pyreadstat_is_named(tmp_path, monkeypatch):

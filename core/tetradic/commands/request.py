@@ -171,6 +171,8 @@ class Request:
         graph, data = self.inputs.main_graph(), self.inputs.data
         if not selection:
             refuse_selection(graph)
+        if not graph.finished:
+            self.run.warn("The search for this graph was stopped early, so it is unfinished.")
         if data is None:
             if graph.origin.presumed:
                 names = listed(graph.latents)
@@ -199,6 +201,11 @@ class Request:
     def informed_graph(self, *, selection: bool = False) -> Graph:
         """The graph, checked against any knowledge, and if a pattern, directed by it."""
         graph = self.graph(selection=selection)
+        if not graph.finished:
+            raise InputError(
+                "the graph is unfinished: its search was stopped early, so it supports no "
+                "estimate. Let the search finish."
+            )
         if self.inputs.knowledge is None:
             return graph
         return informed(graph, self.knowledge(graph.nodes))
