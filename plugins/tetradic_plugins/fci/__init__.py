@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from tetradic import Search, hookimpl
+from tetradic import InputError, Search, hookimpl, option
 from tetradic.interfaces import Plugin
 
 if TYPE_CHECKING:
@@ -20,14 +20,19 @@ class FCI(Search):
     returns = "poipg"
     priority = 2
 
+    selection: bool = option(False, "Allow for a selected sample too, by Zhang's rules 5 to 7.")
+
     def run(self, problem: Problem) -> Finding:
         from tetradic.constraints.adjacency import find_adjacencies
+        from tetradic.graph.equivalence.members import NO_KNOWLEDGE
         from tetradic_plugins.fci.orientation import orient_poipg
         from tetradic_plugins.fci.possible_dsep import remove_dsep_links
 
+        if self.selection and not problem.knowledge.empty:
+            raise InputError(NO_KNOWLEDGE)
         skeleton = find_adjacencies(problem)
         remove_dsep_links(skeleton)
-        return orient_poipg(skeleton)
+        return orient_poipg(skeleton, selection=self.selection)
 
 
 @attrs.frozen

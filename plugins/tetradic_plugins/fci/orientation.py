@@ -15,12 +15,15 @@ from tetradic.graph.marks import ARROW, TAIL
 from tetradic.graph.orientation import Conclusion, Draft, Rule, away_from_collider
 from tetradic.graph.traversal import reach
 from tetradic.running import current
+from tetradic_plugins.fci.selection import orient_selected
 from tetradic_plugins.fci.sepsets import Separators
 
 _CLEAR = math.log(2)
 
 
-def orient_poipg(skeleton: Skeleton, rules: RuleSet = complete_rules) -> Finding:
+def orient_poipg(
+    skeleton: Skeleton, rules: RuleSet = complete_rules, selection: bool = False
+) -> Finding:
     """Orient by the tests' evidence.
 
     In a pattern, false colliders tend to clash and be overruled. Here they would stand as `<->`,
@@ -42,6 +45,8 @@ def orient_poipg(skeleton: Skeleton, rules: RuleSet = complete_rules) -> Finding
         x, z = sorted((x, z), key=rank.__getitem__)
         return bool(problem.test(np.array([[x, z, *given, y]], np.int32))[0] <= problem.alpha)
 
+    if selection:
+        return orient_selected(skeleton, weigh, collides)
     found = orient_edges(problem, skeleton.columns, pairs, weigh, collides, rules)
     if len(found.graph.pairs) < len(pairs):  # knowledge excluded some
         kept = {frozenset(pair) for pair in found.graph.pairs.tolist()}

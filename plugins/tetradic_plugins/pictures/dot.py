@@ -23,7 +23,9 @@ def dot_lines(picture: Picture) -> Iterator[str]:
 
     def node(name: str) -> Settings:
         label = r"\n".join(map(_literal, picture.lines(name)))
-        return {"label": f'"{label}"'} | ({"shape": "ellipse"} if name in latents else {})
+        hidden = {"shape": "ellipse", "latent": "true"} if name in latents else {}
+        selected = {"peripheries": 2, "selected": "true"} if name in graph.selected else {}
+        return {"label": f'"{label}"', **hidden, **selected}
 
     def edge(edge: Edge) -> Settings:
         settings: dict[str, object] = {}
@@ -33,6 +35,9 @@ def dot_lines(picture: Picture) -> Iterator[str]:
             settings["penwidth"] = f"{thickness(picture.strengths[edge]):.2f}"
         if edge in picture.notes:
             settings |= {"style": "dashed", "color": f'"{DOUBTS[picture.notes[edge]]}"'}
+            settings["note"] = picture.notes[edge]
+        if edge.connector == "-->" and (edge.a, edge.b) in graph.coefficients:
+            settings["coefficient"] = f'"{float(graph.coefficients[edge.a, edge.b])!r}"'
         return settings
 
     legend = "".join(
@@ -40,6 +45,8 @@ def dot_lines(picture: Picture) -> Iterator[str]:
     )
     font = f"fontname={FONTS[0]}"
     head = [f'graph [{font}, label="{legend}"]', f"node [{font}, shape=box]", f"edge [{font}]"]
+    head += [f"kind={graph.unmarked_kind}"] * bool(graph.unmarked_kind)
+    head += ["selection=true"] * graph.unmarked_selection
     # DOT has no way to end a name in one backslash, so all are doubled.
     ids = {
         n: '"' + n.replace("\\", "\\\\").replace('"', '\\"').replace("\0", r"\0") + '"'

@@ -1,9 +1,9 @@
 """Graphviz places empty boxes and routes the edges. It sees no names and needs no fonts."""
 
-import threading
 from typing import Any, NamedTuple
 
 from tetradic.graph.mixed import Edge
+from tetradic.running.graphviz import GRAPHVIZ
 from tetradic_plugins.pictures.dot import Settings, statements
 from tetradic_plugins.pictures.picture import Picture
 from tetradic_plugins.pictures.ranks import tier_rows
@@ -11,7 +11,6 @@ from tetradic_plugins.pictures.shapes import text_width
 
 NAME_SIZE, LABEL_SIZE = 13, 10
 _QUICK_FROM = 150  # edges, above which Graphviz searches less, and leaves no room for labels
-_GRAPHVIZ = threading.Lock()  # it keeps its state in globals
 
 
 class Estimand(NamedTuple):
@@ -59,7 +58,7 @@ def lay_out(picture: Picture) -> Layout:
     ]
     if quick:
         head += ["nslimit=1", "mclimit=0.2", "splines=polyline"]
-    with _GRAPHVIZ:
+    with GRAPHVIZ:
         placed = pygraphviz.AGraph(string="\n".join(statements(picture, head, ids, node, edge)))
         placed.layout("dot")
         boxes = {n: (_point(placed.get_node(ids[n]).attr["pos"]), sizes[n]) for n in graph.nodes}

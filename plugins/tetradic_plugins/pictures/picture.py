@@ -30,6 +30,14 @@ _MEANINGS = {
     "o-o": "one causes the other, and/or a latent causes both",
     "<->": "a latent causes both",
 }
+_UNDER_SELECTION = {
+    "-->": "A causes B or the selection; B causes neither",
+    "---": "both bear on the selection",
+    "o--": "B causes A or the selection",
+    "o->": "B causes neither A nor the selection",
+    "o-o": "causes, latents or the selection join them",
+    "<->": "a latent causes both",
+}
 _NOTES = {
     "contested": "the tests conflict over this edge's direction",
     "arbitrary": "this edge's direction was chosen arbitrarily",
@@ -99,6 +107,7 @@ class Picture:
         within, nodes = ends[:, 0] & ends[:, 1], [graph.nodes[v] for v in np.flatnonzero(inside)]
         pairs = (np.cumsum(inside) - 1)[graph.pairs[within]]
         part = Graph.from_arrays(nodes, pairs, graph.marks[within], {*graph.latents} & {*nodes})
+        part = part.evolve(selected={*graph.selected} & {*nodes}, selection=graph.selection)
         cut, counts = np.unique(graph.pairs[ends & ~within[:, None]], return_counts=True)
         return attrs.evolve(
             self,
@@ -138,11 +147,14 @@ class Picture:
         keys = []
         if self.view.legend:
             used = {edge.connector for edge in self.graph.edges}
-            keys = [Key(c, meaning) for c, meaning in _MEANINGS.items() if c in used]
+            meanings = _UNDER_SELECTION if self.graph.selection else _MEANINGS
+            keys = [Key(c, meaning) for c, meaning in meanings.items() if c in used]
             notes = set(map(self.notes.get, self.graph.edges))
             keys += [Key(note, meaning) for note, meaning in _NOTES.items() if note in notes]
             if self.graph.latents:
                 keys.append(Key("latent", "not measured"))
+            if selected := self.graph.selected:
+                keys.append(Key("", f"The sample is selected on {listed(selected)}."))
             if any(edge in self.labels for edge in self.graph.edges):
                 keys.append(Key("", self.label_meaning))
             if self.beyond:
@@ -160,7 +172,9 @@ def _tiers(content: Inputs, graph: Graph) -> list[list[str]]:
     if content.knowledge is None:
         return []
     # The knowledge may cover variables that this graph leaves out.
-    others = [n for s in content.knowledge.statements for n in s.names if "*" not in n]
+    drawn = {name.casefold() for name in graph.nodes}
+    named = (name for s in content.knowledge.statements for name in s.names)
+    others = [name for name in named if "*" not in name and name.casefold() not in drawn]
     known = getattr(content.data, "names", others)
     tiers = content.knowledge.resolve(graph.nodes, known).tiers
     return [list(compress(graph.nodes, tiers == t)) for t in np.unique(tiers[~np.isnan(tiers)])]

@@ -1,6 +1,7 @@
 """The options of pictures, for exporters to inherit. It loads no numpy."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import ClassVar, Literal
 
 import attrs
 
@@ -10,6 +11,8 @@ from tetradic.options import Names, Whole, option
 @attrs.frozen(kw_only=True)
 class View:
     """Which part of a graph to draw, and how."""
+
+    handles: ClassVar[Collection[str]] = ("selection",)
 
     around: Names = option((), "Draw only the neighbourhood of these variables.")
     radius: Whole = option(1, "How many edges away the neighbourhood reaches.")

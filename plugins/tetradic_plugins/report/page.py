@@ -38,6 +38,7 @@ MOST_ROWS = 300
 """Of any table."""
 _LEAST_SCALE = 0.85  # pixels to a point, below which a picture scrolls and does not shrink
 _GLYPHS = {"-->": "→", "<--": "←", "---": "—", "<->": "↔", "o->": "o→", "<-o": "←o", "o-o": "o–o"}
+_GLYPHS |= {"o--": "o—", "--o": "—o"}
 
 
 class Figure(NamedTuple):

@@ -162,11 +162,11 @@ class BuildResult(Result):
     def _paths(self) -> str:
         if not self._latents:
             return ""
-        from tetradic.graph.equivalence.path_claims import LEGEND
+        from tetradic.graph.equivalence.path_claims import legend
 
         blocks = []
         for key, title in _CLAIMS.items():
             by_cause = groupby(getattr(self, key), lambda pair: pair[0])
             lines = [f"{a} to {', '.join(b for _, b in pairs)}" for a, pairs in by_cause]
             blocks.append("\n".join([f"{title}:", *(lines or ["None."])]))
-        return paragraphs(LEGEND, *blocks)
+        return paragraphs(legend(self.graph), *blocks)

@@ -65,6 +65,7 @@ def pose(
 
 def _search(request: Request, options: BuildOptions, kind: str) -> Search:
     latents, heuristic = options.latents or options.heuristic, options.heuristic
+    latents = latents or any(request.values("selection"))
     default = None if options.search else "poipg" if latents else "pattern"
     traits: dict[str, Any] = {"heuristic": heuristic}
     if options.score is None and (options.test, options.alpha) != (None, None):
