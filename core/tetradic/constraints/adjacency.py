@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
+from tetradic.constraints.forecast import Forecast
 from tetradic.constraints.subsets import Pools, ask_subsets
 from tetradic.errors import InputError
 from tetradic.running import current
@@ -30,7 +31,7 @@ class Skeleton:
         size = len(problem.names)
         if size > MOST_VARIABLES:
             raise InputError(f"{size} variables are more than {MOST_VARIABLES}. Use --keep.")
-        self.problem, self._barred = problem, barred
+        self.problem, self._barred, self._forecast = problem, barred, Forecast(self)
         self.depth = min(size - 2, problem.test.most_given)
         if problem.depth is not None:
             self.depth = min(self.depth, problem.depth)
@@ -116,6 +117,7 @@ class Skeleton:
         found: list[tuple[Ints, Floats]] = []
 
         def keep_first(asked: Ints, queries: Ints, p: Floats) -> Ints | None:
+            self._forecast.count(len(p), size)
             hits = np.flatnonzero(p > alpha)
             if not len(hits):
                 return None

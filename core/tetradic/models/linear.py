@@ -26,6 +26,32 @@ class Normal:
     mean: float = attrs.field(default=0.0, converter=float)
     variance: float = attrs.field(default=1.0, converter=float)
 
+    def standard(self, rng: np.random.Generator, out: Floats) -> None:
+        """Draw from the distribution of this shape with mean 0 and variance 1."""
+        rng.standard_normal(out=out)
+
+
+@attrs.frozen
+class Exponential:
+    """A skewed error: an exponential, moved and scaled."""
+
+    mean: float = attrs.field(default=0.0, converter=float)
+    variance: float = attrs.field(default=1.0, converter=float)
+
+    def standard(self, rng: np.random.Generator, out: Floats) -> None:
+        out[:] = rng.standard_exponential(len(out)) - 1
+
+
+@attrs.frozen
+class Laplace:
+    """An error with heavy tails."""
+
+    mean: float = attrs.field(default=0.0, converter=float)
+    variance: float = attrs.field(default=1.0, converter=float)
+
+    def standard(self, rng: np.random.Generator, out: Floats) -> None:
+        out[:] = rng.laplace(0, 0.5**0.5, len(out))
+
 
 @attrs.frozen
 class Uniform:
@@ -42,9 +68,14 @@ class Uniform:
     def variance(self) -> float:
         return (self.high - self.low) * (self.high - self.low) / 12
 
+    def standard(self, rng: np.random.Generator, out: Floats) -> None:
+        out[:] = rng.uniform(-(3**0.5), 3**0.5, len(out))
 
-Error = Normal | Uniform
-DISTRIBUTIONS: dict[str, type[Error]] = {"normal": Normal, "uniform": Uniform}
+
+Error = Normal | Uniform | Exponential | Laplace
+DISTRIBUTIONS: dict[str, type[Error]] = {
+    kind.__name__.lower(): kind for kind in (Normal, Uniform, Exponential, Laplace)
+}
 
 
 def checked(error: Error, name: str, where: str = "") -> Error:
@@ -192,10 +223,7 @@ class LinearModel:
 
         def draw(rng: np.random.Generator, values: Floats) -> None:
             for v in by_name:
-                if isinstance(errors[v], Uniform):
-                    values[v] = rng.uniform(-(3**0.5), 3**0.5, values.shape[1])
-                else:
-                    rng.standard_normal(out=values[v])
+                errors[v].standard(rng, values[v])
             values[linked] = root @ values[linked]
             with np.errstate(over="ignore", invalid="ignore"):
                 values *= scales[:, None]
@@ -216,7 +244,7 @@ class LinearModel:
         names = sorted({name for pair in self.covariances for name in pair})
         linked = [self.graph.index[name] for name in names]
         for name, v in zip(names, linked, strict=True):
-            if isinstance(self.errors[v], Uniform):
+            if not isinstance(self.errors[v], Normal):
                 raise InputError(
                     f"'{name}' has a correlated error, which must be normal to be drawn."
                 )
@@ -233,6 +261,12 @@ class LinearModel:
         """Independent cases of every variable."""
         self._sampler(rng, values := np.empty((len(self.names), rows)))
         return Table.continuous(self.names, values.T)
+
+    @cached_property
+    def without_arrows(self) -> "LinearModel":
+        """The model of the errors alone."""
+        links = [(a, "<->", b) for a, b in self.covariances]
+        return attrs.evolve(self, graph=Graph(self.names, links))
 
     def __getstate__(self) -> dict[str, Any]:
         return attrs.asdict(self, recurse=False)  # what is cached may not pickle

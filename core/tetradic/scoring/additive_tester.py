@@ -4,11 +4,13 @@ import numpy as np
 
 from tetradic.arrays import Floats, Ints
 from tetradic.constraints.tester import Tester
-from tetradic.running.distributions import chi2_tail
+from tetradic.running.distributions import chi2_p, chi2_tail
+from tetradic.scoring.basis import curve_columns, standardised
 from tetradic.scoring.expansion import Expansion
 
 _RIDGE = 1e-8
 _CURVE_SHARE = 0.25  # of alpha, for each of the two directions
+_MOST_CROSSED, _MOST_PRODUCTS = 5, 30
 _CELLS = 2**21  # of the matrices that are solved at once
 
 
@@ -42,6 +44,38 @@ class AdditiveTester(Tester):
     def relations(self, queries: Ints) -> tuple[Floats, Floats, list[str | None]]:
         p, _, strength, curved = self._answers(queries)
         return p, strength, ["curve" if flag else "line" for flag in curved.tolist()]
+
+    def robust(self, query: list[int]) -> float:
+        """A p from the rows, which allows for unequal spread, heavy tails and some interactions.
+
+        It is a score test of the products of residuals (Shah and Peters 2020). 0 if too large.
+        """
+        rows = self._x.columns
+        x, x_curve, y, y_curve, lines, curves = (
+            rows[table[own][table[own] >= 0]]
+            for own in ([query[0]], [query[1]], query[2:])
+            for table in (self._lines, self._curves)
+        )
+        seen = np.isfinite(x[0] + y[0] + lines.sum(axis=0))
+        x, x_curve, y, y_curve, lines, curves = (
+            part[:, seen] for part in (x, x_curve, y, y_curve, lines, curves)
+        )
+        given = np.vstack([np.ones(x.shape[1]), lines, curves])
+        if len(query) > 3:
+            fitted = standardised(
+                np.vstack([x[0], y[0]]) - _residuals(np.vstack([x[0], y[0]]), given)
+            )
+            some = np.vstack([fitted, lines[:_MOST_CROSSED]])
+            first, second = np.triu_indices(len(some), 1)
+            given = np.vstack([given, *map(curve_columns, fitted), some[first] * some[second]])
+        if len(x) * len(y) > _MOST_PRODUCTS or 3 * len(given) > given.shape[1]:
+            return 0.0
+        x, x_curve, y, y_curve = (_residuals(part, given) for part in (x, x_curve, y, y_curve))
+        p = [_unrelated(x, y) / (1 - _CURVE_SHARE * (bool(len(x_curve)) + bool(len(y_curve))))]
+        for a, curve, b in ((x, x_curve, y), (y, y_curve, x)):
+            if len(curve):
+                p.append(_unrelated(np.vstack([a, curve]), b) / _CURVE_SHARE)
+        return min(*p, 1.0)
 
     def _answers(self, queries: Ints) -> Floats:
         """Rows of p, χ², strength, and whether a curve gave them."""
@@ -100,6 +134,18 @@ class AdditiveTester(Tester):
         signed = ~curved & (df == 1) & (left[:, 0, ends[2]] < 0)
         strength = np.sqrt(-np.expm1(-lost)) * np.where(signed, -1, 1)
         return np.array([np.minimum(p, 1), np.where(df, chi2, np.nan), strength, curved])
+
+
+def _residuals(rows: Floats, given: Floats) -> Floats:
+    products = given @ given.T
+    products += 1e-9 * np.diag(products.diagonal() + 1)
+    return np.asarray(rows - np.linalg.solve(products, given @ rows.T).T @ given)
+
+
+def _unrelated(x: Floats, y: Floats) -> float:
+    products = (x[:, None] * y).reshape(-1, x.shape[1])
+    ones = np.ones((1, x.shape[1]))
+    return chi2_p(float((ones - _residuals(ones, products)).sum()), len(products))
 
 
 def _padded(starts: Ints) -> Ints:

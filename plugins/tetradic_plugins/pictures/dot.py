@@ -7,12 +7,16 @@ from tetradic.graph.mixed import ARROW, CIRCLE, CONNECTORS, TAIL, Edge
 from tetradic.results.text import printable
 from tetradic_plugins.pictures.picture import Picture
 from tetradic_plugins.pictures.ranks import tier_rows
-from tetradic_plugins.pictures.shapes import DOUBTS, FONTS, thickness
+from tetradic_plugins.pictures.shapes import COLOURS, DOUBTS, FONTS, thickness
 
 _ENDS = {TAIL: "none", ARROW: "normal", CIRCLE: "odot"}
-_SAMPLES = {"": "", "contested": "Dashed: ", "arbitrary": "Dashed, grey: ", "latent": "Oval: "} | {
-    c: f"A {c} B: " for c in CONNECTORS
-}
+_SAMPLES = {
+    "": "",
+    "contested": "Dashed: ",
+    "arbitrary": "Dashed, grey: ",
+    "latent": "Oval: ",
+    "shape": "Blue: ",
+} | {c: f"A {c} B: " for c in CONNECTORS}
 
 Settings = Mapping[str, object]
 
@@ -33,7 +37,9 @@ def dot_lines(picture: Picture) -> Iterator[str]:
             settings["label"] = f'" {_literal(picture.labels[edge])}"'
         if edge in picture.strengths:
             settings["penwidth"] = f"{thickness(picture.strengths[edge]):.2f}"
-        if edge in picture.notes:
+        if picture.notes.get(edge) == "shape":
+            settings |= {"color": f'"{COLOURS["shape"]}"', "directed_by": "shape"}
+        elif edge in picture.notes:
             settings |= {"style": "dashed", "color": f'"{DOUBTS[picture.notes[edge]]}"'}
             settings["note"] = picture.notes[edge]
         if edge.connector == "-->" and (edge.a, edge.b) in graph.coefficients:

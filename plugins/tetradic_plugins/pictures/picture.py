@@ -41,6 +41,7 @@ _UNDER_SELECTION = {
 _NOTES = {
     "contested": "the tests conflict over this edge's direction",
     "arbitrary": "this edge's direction was chosen arbitrarily",
+    "shape": "directed by curves or non-normal noise",
 }
 
 
@@ -60,7 +61,7 @@ class Picture:
     strengths: Mapping[Edge, float] = attrs.Factory(dict)
     """From 0 to 1. Stronger edges are drawn thicker."""
     notes: Mapping[Edge, str] = attrs.Factory(dict)
-    """The note on each edge whose direction is doubtful."""
+    """The note on each edge whose direction is doubtful, or else rests on shape."""
     tiers: Sequence[Sequence[str]] = ()
     """The variables of each tier, earliest first."""
     centres: frozenset[str] = frozenset()
@@ -75,7 +76,7 @@ class Picture:
         graph, result = graph_of(content), content.result
         whole = cls(
             graph=graph,
-            notes={edge: note for note in NOTES for edge in graph.noted(note)},
+            notes=_shaped(graph) | {edge: note for note in NOTES for edge in graph.noted(note)},
             tiers=getattr(result, "tiers", None) or _tiers(content, graph),
             view=view,
         )._labelled(content)
@@ -166,6 +167,15 @@ class Picture:
         return (
             [printable(name), f"+{self.beyond[name]}"] if name in self.beyond else [printable(name)]
         )
+
+
+def _shaped(graph: Graph) -> dict[Edge, str]:
+    reasons = graph.reasons
+    return (
+        {e: "shape" for e in graph.edges if reasons.get(frozenset(e[::2])) == "shape"}
+        if reasons
+        else {}
+    )
 
 
 def _tiers(content: Inputs, graph: Graph) -> list[list[str]]:

@@ -10,6 +10,7 @@ from tetradic_plugins.pictures.picture import Key, Picture
 from tetradic_plugins.pictures.ranks import tier_members
 from tetradic_plugins.pictures.shapes import (
     ACCENT,
+    COLOURS,
     DOUBTS,
     INK,
     MUTED,
@@ -68,7 +69,7 @@ def _edge(picture: Picture, edge: Edge, route: Estimand) -> Group:
 
 
 def _line(route: Estimand, connector: str, width: float, note: str) -> list[Shape]:
-    colour = DOUBTS.get(note, INK)
+    colour = COLOURS.get(note, INK)
     shapes: list[Shape] = [Curve(route.points, colour, width, note in DOUBTS)]
     bases = route.points[0], route.points[-1]
     for mark, base, tip in zip(CONNECTORS[connector], bases, route.tips, strict=True):
@@ -113,7 +114,7 @@ def _legend(keys: list[Key], low: complex, high: complex) -> Group:
         if sample == "latent":
             shapes.append(Box(at + 30, 30 + 12j, True))
         elif sample:
-            connector = sample if sample in CONNECTORS else "---"
+            connector = sample if sample in CONNECTORS else "-->" if sample == "shape" else "---"
             room = [{ARROW: 9, CIRCLE: 8}.get(mark, 0) for mark in CONNECTORS[connector]]
             start, end = at + 10 + room[0], at + 50 - room[1]
             route = Estimand([start, start, end, end], (at + 10, at + 50))

@@ -14,6 +14,7 @@ INK, MUTED, ALERT, PAPER, TINT, ACCENT = (
 )
 DOUBTS = {"contested": ALERT, "arbitrary": MUTED}
 """The colour of an edge with each note. It is dashed, too."""
+COLOURS = DOUBTS | {"shape": "#1d4ed8"}
 
 
 class Box(NamedTuple):

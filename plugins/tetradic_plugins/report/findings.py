@@ -13,6 +13,7 @@ from tetradic_plugins.report.analysis import Account, Analysis
 STABLE = 0.8
 """The share of resamples from which an edge counts as stable."""
 _MOST_NAMED = 6
+_INTERVAL = ("estimate", "low", "high")
 
 Tone = Literal["good", "doubtful", "bad", "plain"]
 
@@ -44,8 +45,32 @@ def is_clear(result: Any) -> bool:
     """Whether an effect is identified, with an interval that leaves out 0."""
     if not result.identified:
         return False
-    low, high = result.effects[0].low, result.effects[0].high
-    return low is not None and high is not None and (low > 0 or high < 0)
+    if (one := result.effects[0]).supposed:  # the graph has no such path
+        return False
+    contrasts = [(x["low"], x["high"]) for x in one.levels or ()] or [(one.low, one.high)]
+    return any(None not in (low, high) and (low > 0 or high < 0) for low, high in contrasts)
+
+
+def _largest(result: Any) -> dict[str, Any] | None:
+    """For a categorical cause, the level that is furthest from the baseline."""
+    levels = [x for x in result.effects[0].levels or () if x["estimate"] is not None]
+    return max(levels, key=lambda x: abs(x["estimate"]), default=None)
+
+
+def _sized(result: Any, linear: bool) -> str:
+    if level := _largest(result):
+        baseline = next(x["level"] for x in result.effects[0].levels if x["estimate"] is None)
+        size = f"{rounded(level['estimate'])} for {level['level']} against {baseline}"
+        return f"{result.cause} ({size})"
+    unit = f"{result.cause} ({rounded(result.effects[0].estimate)} a unit)"
+    return unit if linear else str(result.cause)
+
+
+def _clarity(result: Any) -> float:
+    """How far a clear effect lies from 0, in widths of its interval. Units do not change that."""
+    one = _largest(result) or {key: getattr(result.effects[0], key) for key in _INTERVAL}
+    width = (one["high"] or 0) - (one["low"] or 0)
+    return float(abs(one["estimate"]) / width) if width else float("inf")
 
 
 def _misfits(account: Account) -> bool:
@@ -134,10 +159,8 @@ def _effects(analysis: Analysis) -> Iterator[Verdict]:
     linear = analysis.main.problem.data.kind in LINEAR  # other sizes need their contrasts
     for account in analysis.accounts:
         results = [part.value for part in account.effects.values() if part.value]
-        sized = [
-            f"{r.cause} ({rounded(r.effects[0].estimate)} a unit)" if linear else r.cause
-            for r in filter(is_clear, results)
-        ]
+        clear = sorted(filter(is_clear, results), key=_clarity, reverse=True)
+        sized = [_sized(result, linear) for result in clear]
         text = "Allowing latents" if account.latents else "Assuming no latents"
         text += " (a graph that does not fit), " if _misfits(account) else ", "
         if sized:

@@ -17,6 +17,7 @@ from tetradic.graph.separation import implied_queries
 from tetradic.interfaces import IndependenceTest
 from tetradic.results.text import columns, paragraphs
 from tetradic.running import current, started
+from tetradic.scoring.additive_tester import AdditiveTester
 
 _MOST_PRINTED = 15
 _AT_A_TIME = 2**15
@@ -84,6 +85,10 @@ def graph_fit(
     suspects: list[tuple[float, float, list[int], float]] = []
     for queries in _by_size(graph):
         p, statistics = _answers(tester, places[queries])
+        if isinstance(tester, AdditiveTester):  # an additive model's own misfit is no failure
+            for row in np.flatnonzero(p * (passing + 1) <= alpha).tolist():
+                if not run.expired():
+                    p[row] = max(p[row], tester.robust(places[queries[row]].tolist()))
         total, untestable = total + len(p), untestable + int(np.isnan(p).sum())
         # Holm's correction multiplies a failing p by more than the number that pass.
         passing += int((p > alpha).sum())
@@ -111,7 +116,7 @@ def _bound(
         if own.name == "nonlinear" and data.kind in own.accepts:
             with started() as trial:
                 tester = as_tester(own().bind(data), own.name)
-            if not getattr(tester, "plain", True):
+            if isinstance(tester, AdditiveTester) and not tester.plain:
                 request.run.warnings += trial.warnings
                 return request.plugin(IndependenceTest, own.name, data.kind), data, tester
     plugin = request.plugin(IndependenceTest, test, data.kind)

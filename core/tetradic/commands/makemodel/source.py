@@ -60,10 +60,11 @@ def model_source(
         for name, parameters in MODEL_OPTIONS.items()
         if options_of(parameters).keys() & options
     ]
-    kind = kind or (model.kind if model else next(iter(asked), "linear"))
+    own = "linear" if model and model.kind == "additive" else model and model.kind
+    kind = kind or own or next(iter(asked), "linear")
     request.run.settings["kind"] = kind
     graph = None if variables else request.graph()
-    if model and model.kind == kind and not asked:
+    if own == kind and not asked:
         return ModelSource(model)
     parameters = request.take(MODEL_OPTIONS[kind])
     request.run.settings |= attrs.asdict(parameters, recurse=False)

@@ -18,9 +18,10 @@ class LinearOptions:
     negative: Share = option(0.0, "The chance that a drawn coefficient is made negative.")
     errors: Names | Mapping[str, Any] = option(
         (),
-        "The errors, as normal:MEAN:VARIANCE or uniform:LOW:HIGH; for one variable, as "
-        "x=uniform:-5:5. By default, normal:0:1.",
+        "The errors, as uniform:LOW:HIGH, or normal, exponential or laplace with :MEAN:VARIANCE; "
+        "for one variable, as x=uniform:-5:5. By default, normal:0:1.",
     )
+    curves: Share = option(0.0, "The chance that an edge is a curve, and not a line.")
 
     def __attrs_post_init__(self) -> None:
         if not self.low <= self.high < float("inf"):

@@ -10,6 +10,7 @@ from tetradic.data.table import Level
 from tetradic.errors import InputError, unknown
 from tetradic.graph.mixed import Graph
 from tetradic.models import Model
+from tetradic.models.additive import AdditiveModel
 from tetradic.models.bayes import MOST_CATEGORIES, MOST_CELLS, BayesNetwork, as_levels, check_shape
 from tetradic.models.dynamic import growth
 from tetradic.models.linear import DISTRIBUTIONS, Error, LinearModel, Normal, checked
@@ -57,6 +58,8 @@ def parameterised(
     graph: Graph, options: ModelOptions, rng: np.random.Generator, earlier: object = None
 ) -> Model:
     """A model of a DAG. It keeps an `earlier` model's errors or categories, unless told others."""
+    curves = earlier.curves if isinstance(earlier, AdditiveModel) else {}
+    earlier = earlier.linear if isinstance(earlier, AdditiveModel) else earlier
     allowed = earlier.covariances if isinstance(earlier, LinearModel) else {}
     for edge in graph.edges:
         if edge.connector == "-->" or (isinstance(options, LinearOptions) and edge[::2] in allowed):
@@ -68,7 +71,10 @@ def parameterised(
         raise InputError("the graph has no variables.")
     graph.causal_order()
     if isinstance(options, LinearOptions):
-        return _linear(graph, options, rng, earlier if isinstance(earlier, LinearModel) else None)
+        model = _linear(graph, options, rng, earlier if isinstance(earlier, LinearModel) else None)
+        if options.curves:
+            return AdditiveModel.drawn(model, options.curves, rng)
+        return AdditiveModel(model, curves) if curves else model
     return _bayes(graph, options, rng, earlier if isinstance(earlier, BayesNetwork) else None)
 
 

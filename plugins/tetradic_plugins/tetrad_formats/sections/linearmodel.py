@@ -1,6 +1,7 @@
 """/linearmodel: `name Normal mean variance`, `name Uniform low high` or `a <-> b covariance`.
 
-Line breaks may fall anywhere. The coefficients stand in the file's /graph.
+Line breaks may fall anywhere, but a line `curve: a b form centre scale` bends an edge.
+The coefficients stand in the file's /graph.
 """
 
 from collections.abc import Iterator
@@ -10,12 +11,14 @@ import attrs
 from tetradic.errors import InputError, listed, unknown
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
+from tetradic.models.additive import AdditiveModel, Curve
 from tetradic.models.linear import DISTRIBUTIONS, Error, LinearModel, checked
 from tetradic_plugins.tetrad_formats.sections import graph as graph_section
 from tetradic_plugins.tetrad_formats.words import Quoted, Section, number, quote
 
 _HEADING = "Variable Dist. Type Parameters"
 _CENTRED = "means: unknown"
+_CURVE = "curve:"
 _CATEGORIES = "categories:"
 
 
@@ -23,13 +26,20 @@ def read(section: Section) -> Inputs:
     if (graph := section.graph) is None:
         raise InputError("/linearmodel needs a /graph with the coefficients.", section.where)
     words: list[tuple[str, str]] = []
-    centred, categories = False, {}
+    centred, categories, curves = False, {}, {}
     for line, where in section.lines:
         bare = not isinstance(line[0], Quoted)
         if bare and line == _CENTRED.split():
             centred = True
         elif bare and line[0] == _CATEGORIES and len(line) > 2:
             categories[str(line[1])] = tuple(map(str, line[2:]))
+        elif bare and line[0] == _CURVE:
+            if len(line) != 6:
+                raise InputError(
+                    "a curve needs a cause, an effect, a form, a centre and a scale.", where
+                )
+            pair = _known(graph, line[1], where), _known(graph, line[2], where)
+            curves[pair] = Curve(str(line[3]), number(line[4], where), number(line[5], where))
         else:
             words += [(word, where) for word in line]
     if [word.lower() for word, _ in words[:4]] == _HEADING.lower().split():
@@ -50,7 +60,7 @@ def read(section: Section) -> Inputs:
                 raise InputError(f"the covariance of '{a}' and '{b}' is given twice.", where)
             covariances[a, b] = number(*entry[3])
         elif form not in DISTRIBUTIONS:
-            raise unknown("distribution", entry[1][0], ("Normal", "Uniform"), entry[1][1])
+            raise unknown("distribution", entry[1][0], map(str.title, DISTRIBUTIONS), entry[1][1])
         elif name in errors:
             raise InputError(f"the error of '{name}' is given twice. Remove one.", where)
         else:
@@ -59,7 +69,8 @@ def read(section: Section) -> Inputs:
     if missing := [name for name in graph.nodes if name not in errors]:
         raise InputError(f"no error is given for {listed(missing)}. Add a line.", section.where)
     ordered = tuple(errors[n] for n in graph.nodes)
-    return Inputs(model=LinearModel(graph, ordered, covariances, centred, categories))
+    model = LinearModel(graph, ordered, covariances, centred, categories)
+    return Inputs(model=AdditiveModel(model, curves) if curves else model)
 
 
 def _known(graph: Graph, name: str, where: str) -> str:
@@ -68,7 +79,12 @@ def _known(graph: Graph, name: str, where: str) -> str:
     return str(name)
 
 
-def lines(model: LinearModel) -> Iterator[str]:
+def lines(model: LinearModel | AdditiveModel) -> Iterator[str]:
+    if isinstance(model, AdditiveModel):
+        yield from lines(model.linear)
+        for (a, b), (form, centre, scale) in model.curves.items():
+            yield f"{_CURVE} {quote(a)} {quote(b)} {form} {centre!r} {scale!r}"
+        return
     yield from graph_section.lines(model.graph)
     yield from ("", "/linearmodel", _HEADING)
     if model.centred:
