@@ -90,10 +90,11 @@ def test_knowledge_settles_marks():
     assert ccd(LOOP, Knowledge(required=[("x", "y")])).graph == LOOP_PAG
 
 
-@pytest.mark.parametrize("command", ["dsep", "equivalent", "check", "estimate"])
+@pytest.mark.parametrize("command", ["dsep", "equivalent", "check", "estimate", "effect"])
 def test_commands_that_need_its_members_refuse_a_cyclic_pag(tmp_path, command):
     tetradic.write(ccd(LOOP), path := tmp_path / "found.g")
     rows = np.random.default_rng(0).standard_normal((50, 4))
     tetradic.write(tetradic.Table.continuous("abxy", rows), data := tmp_path / "data.csv")
     inputs = [path] if command in ("dsep", "equivalent") else [data, path]
+    inputs += ["--cause", "a", "--outcome", "x"] if command == "effect" else []
     assert "a cyclic PAG says" in run(command, *inputs, code=2).stderr

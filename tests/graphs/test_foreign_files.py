@@ -127,6 +127,8 @@ def test_a_collider_as_programs_write_it(saved, name, text):
         ("g.dot", "", "not valid DOT"),
         ("g.dot", "digraph { a -> b } digraph { b -> a }", "more than one"),
         ("g.dot", "digraph { a -> b [arrowhead=tee] }", "arrowhead=tee"),
+        ("g.dot", "digraph { a -> b [dir=bth] }", "Did you mean 'both'"),
+        ("g.dot", 'digraph { "" -> b }', "not valid DOT"),
         ("g.dot", "digraph { a -> a }", "itself"),
         ("g.edges", "from,to\na,b\nb,a\n", "line 3.*both ways"),
         ("g.edges", "from,to,strength\na,b,0\n", "'strength'"),
@@ -140,8 +142,9 @@ def test_unclear_files_are_refused_by_name(saved, name, text, message):
         graph_in(saved(name, text))
 
 
-def test_a_table_with_columns_called_cause_and_effect_is_data(saved):
-    assert tetradic.read(saved("t.txt", "cause effect\n1.5 2\n2.5 4\n3 1\n")).graph is None
+@pytest.mark.parametrize("header", ["cause effect", "a->b c"])
+def test_a_table_whose_header_looks_like_a_graph_is_data(saved, header):
+    assert tetradic.read(saved("t.txt", f"{header}\n1.5 2\n2.5 4\n3 1\n")).graph is None
 
 
 def test_dot_keeps_marks_and_latents(saved, tmp_path):

@@ -152,4 +152,6 @@ def test_an_effect_that_selection_biases_is_not_identified():
     question = {"cause": "x", "outcome": "y"}
     assert not tetradic.effect("dag { s [selected] x -> y -> s <- x }", **question).identified
     assert tetradic.effect("dag { s [selected] s <- x -> y }", **question).identified
-    assert not tetradic.effect(tetradic.equivalent(SQUARE), cause="a", outcome="e").identified
+    poipg = graph_of("a o-> x, b o-> x, x --> y").evolve(selection=True)
+    assert tetradic.effect(poipg.evolve(selection=False), **question).identified
+    assert not tetradic.effect(poipg, **question).identified

@@ -51,6 +51,8 @@ def lines(graph: Graph) -> Iterator[str]:
 def recognises(head: str) -> bool:
     """A model in braces, or bare statements that start with an edge."""
     first = rf"\s*(({_NAME})|{{[^}}]*}})\s*(->|<-|<->)\s*({_NAME}|{{)"
+    if re.search(r"(?m)^[-+\d][-+\d.,; \t]*$", head):  # a table, with an arrow in a name
+        return False
     return bool(re.match(r"(?i)\s*(dag|pdag|mag|pag)(\s+\w+)?\s*{", head) or re.match(first, head))
 
 

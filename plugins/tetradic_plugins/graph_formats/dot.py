@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import pygraphviz
 
-from tetradic.errors import InputError, listed
+from tetradic.errors import InputError, listed, unknown
 from tetradic.graph.classes import CLASSES, Kind
 from tetradic.graph.foreign import is_latent, says
 from tetradic.graph.mixed import ARROW, CIRCLE, NOTES, SPELLINGS, TAIL, Graph, Origin
@@ -20,6 +20,8 @@ _MARKS = {"none": TAIL, "odot": CIRCLE} | dict.fromkeys(
     ("normal", "onormal", "vee", "open", "empty"), ARROW
 )
 _OVALS, _BOXES = ("ellipse", "oval", "circle"), ("box", "rect", "rectangle", "square")
+_OF_NODE = "label", "style", "shape", "latent", "observed", "selected"
+_OF_EDGE = "dir", "style", "arrowhead", "arrowtail", "coefficient", "note", "directed_by"
 _NUMBERED = re.compile(r"(n|node)?\d+")
 _SKIPPED = re.compile(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|(?://|^#)[^\n]*', re.DOTALL | re.MULTILINE)
 
@@ -65,19 +67,17 @@ def _parsed(
     with GRAPHVIZ:
         try:
             graph: Any = pygraphviz.AGraph(string=text.replace("\0", "") or " ")
-        except (pygraphviz.DotError, LookupError, ValueError):
+            nodes = {str(v): _given(v.attr, _OF_NODE) for v in graph.nodes()}
+            lines = [(str(e[0]), str(e[1]), _given(e.attr, _OF_EDGE)) for e in graph.edges()]
+        except (pygraphviz.DotError, LookupError, TypeError, ValueError):
             raise InputError("it is not valid DOT. Check it with Graphviz.", source) from None
-
-        def read(item: Any, keys: str) -> Attributes:
-            return {key: value for key in keys.split() if (value := item.get(key))}
-
-        of_node = "label style shape latent observed selected"
-        of_edge = "dir style arrowhead arrowtail coefficient note directed_by"
-        nodes = {str(v): read(v.attr, of_node) for v in graph.nodes()}
-        lines = [(str(e[0]), str(e[1]), read(e.attr, of_edge)) for e in graph.edges()]
-        found = read(graph.graph_attr, "kind selection"), nodes, lines, bool(graph.is_directed())
+        found = _given(graph.graph_attr, ("kind", "selection")), nodes, lines, graph.is_directed()
         graph.close()
     return found
+
+
+def _given(attributes: Any, keys: tuple[str, ...]) -> Attributes:
+    return {key: value for key in keys if (value := attributes.get(key))}
 
 
 def _names(nodes: Mapping[str, Attributes]) -> dict[str, str]:
@@ -89,6 +89,8 @@ def _names(nodes: Mapping[str, Attributes]) -> dict[str, str]:
 
 def _connector(own: Attributes, directed: bool, edge: str, source: str) -> str:
     way = own.get("dir", "forward" if directed else "none")
+    if way not in (ways := ("forward", "back", "both", "none")):
+        raise unknown("dir", way, ways, source)
     ends = []
     for key, drawn in (("arrowtail", ("back", "both")), ("arrowhead", ("forward", "both"))):
         # Tetrad gives both shapes and no `dir`.
