@@ -88,7 +88,11 @@ def gaps_from(ours, theirs, signed=True):
     for name, other in (("chi2", f"chisq{scaled}"), ("unscaled_chi2", "chisq")):
         gaps["test", name] = abs(ours.fit[name] - fit[other]) / max(fit[other], 0.01)
     indices = {"rmsea_low": "rmsea.ci.lower", "rmsea_high": "rmsea.ci.upper"}
-    if ours.fit["method"].endswith("MLR"):  # lavaan's interval then has other degrees of freedom
+    if ours.fit["method"] not in (
+        "ML",
+        "FIML",
+        "WLSMV",
+    ):  # lavaan's interval then has other degrees of freedom
         indices = {}
     for name in ("cfi", "tli", "rmsea", *indices):
         gaps["index", name] = abs(ours.fit[name] - fit[indices.get(name, name) + scaled])
@@ -103,7 +107,7 @@ def gaps_from(ours, theirs, signed=True):
 
 
 FOUR, SKEWED = [-0.8, 0.1, 1], [0.4, 1, 1.6]
-WISHART, MLR = {"likelihood": "wishart"}, {"estimator": "MLR"}
+WISHART, MLM, MLR = {"likelihood": "wishart"}, {"estimator": "MLM"}, {"estimator": "MLR"}
 WLSMV = {"estimator": "WLSMV", "ordered": ITEMS}
 GROUPS, SCALAR = {"group": "sex"}, ["loadings", "intercepts"]
 MEDIATION = "b ~ p*a + x\nc ~ q*b + r*a\nindirect := p*q\nshare := indirect / (indirect + r)"
@@ -126,7 +130,13 @@ KINDS = {
         GROUPS | {"equal": [*SCALAR, "residuals"]},
         GROUPS | WISHART | {"group.equal": [*SCALAR, "residuals"]},
     ),
-    "tails": ("MLR", {"tails": 6}, TWO + "G ~ F + x", {}, MLR),
+    "tails": ("MLM", {"tails": 6}, TWO + "G ~ F", {}, MLM),
+    "tails-covariate": ("MLM", {"tails": 6}, TWO + "G ~ F + x + z", {}, MLM),
+    "tails-groups": (
+        "MLM", {"tails": 6}, TWO, GROUPS | {"equal": SCALAR},
+        MLM | GROUPS | {"group.equal": SCALAR},
+    ),
+    "tails-mlr": ("MLR", {"tails": 6}, TWO + "G ~ F + x", {"method": "mlr"}, MLR),
     "units": ("MLR", {"units": 60}, TWO + "a ~ 1", {"unit": "unit"}, MLR | {"cluster": "unit"}),
     "gaps": ("FIML", {"gaps": 0.15}, TWO + "F ~ x + z\nG ~ F", {}, {"missing": "ml"}),
     "gaps-tails": ("FIML-MLR", {"gaps": 0.15, "tails": 6}, TWO, {}, MLR | {"missing": "ml"}),

@@ -6,23 +6,23 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from tetradic.commands.request import Request, suited
 from tetradic.constraints.clustering import Clustering
+from tetradic.data.read_options import ReadOptions
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.equivalence.classes import member
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import Plugin, Search, TetradTest
+from tetradic.options import as_names
 from tetradic.problem import Problem
+from tetradic.sem.survey.data import on_a_scale
+from tetradic.sem.survey.measuring import Measurer
 
 if TYPE_CHECKING:
     from tetradic.data import Data
 
 MOST_ITEMS = 1000
-MOST_POINTS = 7
-"""Whole numbers with no more values than this are answers on a scale."""
 
 
 def natural(name: str) -> tuple[list[str | tuple[int, str]], str]:
@@ -55,12 +55,12 @@ def tetrad_test(
         and kind == "continuous"
         and not request.run.options.get("continuous")
     ):
-        kind = "discrete" if _on_scales(data) else kind
+        kind = "discrete" if all(map(on_a_scale, data.values.T)) else kind
     test = request.plugin(TetradTest, choice, kind, key=keyword)
     data = suited(data.select(in_order(data.names)), test)
     if isinstance(data, Table) and "discrete" in test.accepts:
-        request.run.settings["correlations"] = test.name
-        if coded := [name for name in data.nominal if name not in data.worded]:
+        coded = [name for name in data.nominal if name not in data.worded]
+        if coded:
             request.run.warn(
                 f"'{test.name}' takes these categories' codes as numbers in order: "
                 f"{listed(coded)}. Name them with --ordinal if that is right, or else --drop."
@@ -68,9 +68,9 @@ def tetrad_test(
     return test, data
 
 
-def _on_scales(table: Table) -> bool:
-    columns = (np.unique(column[~np.isnan(column)]) for column in table.values.T)
-    return all(len(values) <= MOST_POINTS and not (values % 1).any() for values in columns)
+def measurer_of(request: Request, data: Data) -> Measurer:
+    """What fits models to these data, by the method that `estimate` would choose."""
+    return Measurer(data, as_names(request.take(ReadOptions).continuous))
 
 
 def items_problem(test: TetradTest, data: Data, alpha: float, search: Search | None) -> Problem:

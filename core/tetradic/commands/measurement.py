@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from tetradic.commands.indicators import in_order
-from tetradic.commands.results.measurement import MeasurementResult
+from tetradic.commands.results.measurement import MeasurementResult, ModelTest
 from tetradic.constraints.clustering import Clustering, Reason
 from tetradic.constraints.tetrads import ChiSquare, TetradTester
 from tetradic.errors import InputError
@@ -19,10 +21,13 @@ from tetradic.graph.measurement import (
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.running import current
 from tetradic.sem.pure_measurement import fit_pure
+from tetradic.sem.specification import Specification
+from tetradic.sem.survey.measuring import Measurer, Measures
 
 
 def measurement_result(
     tester: TetradTester,
+    measurer: Measurer,
     found: Clustering,
     latents: Sequence[str] | None = None,
     structure: Sequence[Edge] = (),
@@ -39,8 +44,18 @@ def measurement_result(
         for x, name in enumerate(names)
         if x not in homes
     }
-    if clusters and fit is None:
-        fit = fit_pure(tester.surrogate, found.clusters).fitted(1e-6).chi_square()
+
+    def normal() -> tuple[Measures | None, bool]:
+        own = fit or fit_pure(tester.surrogate, found.clusters).fitted(1e-6).chi_square()
+        return None if own is None else own.to_dict(), True
+
+    measures, against = None, []
+    if clusters:
+        free = measurement_graph(latents, clusters, [*covarying(latents), *impurities])
+        measures = measurer(Specification.of(free), normal)[0]
+    for cluster in found.clusters:
+        keys = np.sign(np.linalg.eigh(tester.correlation[np.ix_(cluster, cluster)])[1][:, -1])
+        against += [names[x] for x in np.compress(keys * (keys.sum() or keys[0]) < 0, cluster)]
     if not run.finished:
         run.warn("The work was stopped early, so the clusters may be impure or incomplete.")
     return MeasurementResult(
@@ -52,7 +67,8 @@ def measurement_result(
         graph=measurement_graph(
             latents, clusters, [*(structure or covarying(latents)), *impurities]
         ),
-        fit=fit,
+        reversed=against,
+        fit=ModelTest.among(measures) if measures and measures["df"] > 0 else None,
         finished=run.finished,
     )
 

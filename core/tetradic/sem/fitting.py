@@ -165,9 +165,10 @@ class Fit:
     def srmr(self) -> float:
         return fit_indices.srmr(self.residuals)
 
-    def measures(self) -> dict[str, float]:
+    def measures(self) -> dict[str, Any]:
         names = ("chi2", "df", "p", "rmsea", "cfi", "srmr", "bic")
-        return {name: getattr(self, name) for name in names} | {"n": self.scaled.n}
+        rest = {"n": self.scaled.n, "method": "ML", "unscaled_chi2": self.chi2}
+        return {name: getattr(self, name) for name in names} | rest
 
     def reported(self) -> dict[str, Any]:
         """All that a paper reports. The likelihood is conditional on the covariates."""
@@ -200,11 +201,10 @@ class Fit:
     @cached_property
     def standardised(self) -> Floats:
         """With every variable at unit variance, and error covariances as correlations."""
-        equations, signs = self.scaled.equations, np.sign(self.scaled.scales)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            total = equations.cells.factors(signs * np.sqrt(self.point.implied.diagonal()))
-            own = equations.cells.factors(signs * np.sqrt(self.point.errors.diagonal()))
-            return self.point.values * np.where(equations.is_covariance, own, total)
+        point, scaled = self.point, self.scaled
+        return scaled.equations.standardised(
+            point.values, point.errors, point.implied, scaled.scales
+        )
 
     @cached_property
     def information(self) -> Floats:

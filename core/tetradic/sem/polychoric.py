@@ -29,12 +29,11 @@ def estimate(counts: Floats, x: Floats, y: Floats, start: Floats) -> Floats:
     return rho
 
 
-def influence(rho: Floats, x: Floats, y: Floats) -> Floats:
-    """For each cell, n times what a case in it adds to the estimate, through thresholds too."""
+def influence(rho: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """n times what a case adds to the estimate by its cell, and takes back by its two levels."""
     scores, information = _scores(rho, x, y)
-    total = scores - _through_thresholds(scores, rho, x, y)[:, :, None]
-    total -= _through_thresholds(scores.transpose(0, 2, 1), rho, y, x)[:, None, :]
-    return np.asarray(total / information[:, None, None])
+    scores = scores / information[:, None, None]
+    return scores, _through_thresholds(scores, rho, x, y), _through_thresholds(scores.mT, rho, y, x)
 
 
 def _through_thresholds(scores: Floats, rho: Floats, x: Floats, y: Floats) -> Floats:

@@ -142,6 +142,16 @@ class Equations:
         both[self._places] = both[self._mirrors] = values
         return both.reshape(2, self.size, self.size)
 
+    @np.errstate(invalid="ignore", divide="ignore")  # a variance may be negative
+    def standardised(
+        self, values: Floats, errors: Floats, implied: Floats, scales: Floats
+    ) -> Floats:
+        """With every variable at unit variance, and error covariances as correlations."""
+        total, own = (
+            self.cells.factors(np.sign(scales) * np.sqrt(x.diagonal())) for x in (implied, errors)
+        )
+        return values * np.where(self.is_covariance, own, total)
+
     def values(self, paths: Floats, errors: Floats) -> Floats:
         """The parameters' values in B and Ω."""
         found: Floats = np.concatenate([paths, errors], axis=None)[self._places]

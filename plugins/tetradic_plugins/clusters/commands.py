@@ -39,7 +39,7 @@ def cluster(
         >>> tetradic.cluster(data).clusters
         [['a', 'b', 'c'], ['d', 'e', 'f']]
     """
-    from tetradic.commands.indicators import find_clusters, items_problem, tetrad_test
+    from tetradic.commands.indicators import find_clusters, items_problem, measurer_of, tetrad_test
     from tetradic.commands.measurement import measurement_result
     from tetradic.commands.request import Request
     from tetradic.constraints.tetrads import tetrad_tester
@@ -55,10 +55,10 @@ def cluster(
     problem = items_problem(plugin, data, alpha, searcher)
     found, tester = find_clusters(searcher, problem), tetrad_tester(problem)
     if not impure:
-        return measurement_result(tester, found)
+        return measurement_result(tester, measurer_of(request, data), found)
     from tetradic_plugins.clusters.impure import impure_result
 
-    return impure_result(tester, found, alpha)
+    return impure_result(tester, measurer_of(request, data), found, alpha)
 
 
 @command(ReadOptions, RunOptions, TetradTest)
@@ -85,7 +85,7 @@ def purify(
         >>> tetradic.purify(data, tetradic.Graph(edges=loadings, latents="LM")).dropped
         ['d']
     """
-    from tetradic.commands.indicators import tetrad_test
+    from tetradic.commands.indicators import measurer_of, tetrad_test
     from tetradic.commands.measurement import measurement_result, stated_clusters
     from tetradic.commands.request import Request
     from tetradic.constraints.clustering import TOO_FEW, Clustering, Reason
@@ -120,4 +120,4 @@ def purify(
     if not {end for a, _, b in structure for end in (a, b)} <= set(latents):
         structure = []
     found = Clustering(found.clusters, {**reasons, **found.reasons})
-    return measurement_result(tester, found, latents, structure)
+    return measurement_result(tester, measurer_of(request, data), found, latents, structure)

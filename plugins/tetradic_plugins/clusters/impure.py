@@ -19,6 +19,7 @@ from tetradic.running import current
 from tetradic.sem.fitting import Fit, fit
 from tetradic.sem.pure_measurement import fit_pure
 from tetradic.sem.specification import Parameter, Specification
+from tetradic.sem.survey.measuring import Measurer
 from tetradic_plugins.clusters.score_tests import explained
 from tetradic_plugins.clusters.separable import separable_triples
 
@@ -37,7 +38,9 @@ class _Model(NamedTuple):
     cost: float
 
 
-def impure_result(tester: TetradTester, pure: Clustering, alpha: float) -> MeasurementResult:
+def impure_result(
+    tester: TetradTester, measurer: Measurer, pure: Clustering, alpha: float
+) -> MeasurementResult:
     """Bring the dropped items back, and keep each further latent that lowers the BIC."""
     data, size = tester.surrogate, len(tester.correlation)
     kept = members(pure.clusters)
@@ -62,13 +65,15 @@ def impure_result(tester: TetradTester, pure: Clustering, alpha: float) -> Measu
     if best is None:
         if pure.clusters and dropped:
             current().warn("No identified model holds the dropped items, so they stay out.")
-        return measurement_result(tester, pure)
+        return measurement_result(tester, measurer, pure)
     found, chi_square = Clustering(best.clusters, pure.reasons), None
     if best.fit.df > 0:
         chi_square = ChiSquare.of(best.fit.chi2, best.fit.df)
     if not best.fit.admissible:
         current().warn("The impure model has an impossible variance or correlation. Distrust it.")
-    return measurement_result(tester, found, best.latents, (), sorted(best.added), chi_square)
+    return measurement_result(
+        tester, measurer, found, best.latents, (), sorted(best.added), chi_square
+    )
 
 
 def _elaborated(

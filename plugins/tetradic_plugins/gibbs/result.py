@@ -15,6 +15,7 @@ from tetradic.results.text import columns, paragraphs
 from tetradic.running import current
 from tetradic.sem.identification import names_of
 from tetradic.sem.preparation import with_values
+from tetradic.sem.ram import implied_moments
 from tetradic.sem.specification import Specification
 from tetradic_plugins.gibbs.chains import Sample
 from tetradic_plugins.gibbs.diagnostics import LEAST_ESS, MOST_RHAT
@@ -40,6 +41,8 @@ class Summary(ParameterEstimate):
     high: float
     rhat: float | None = None
     ess: float | None = None
+    standardised: float | None = None
+    """The posterior mean with every variable at unit variance."""
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
@@ -73,6 +76,8 @@ class PosteriorResult(EstimateResult):
                 draws[parameter.name] = values[slot]
             else:
                 rows.append(Summary(lhs, op, rhs, True, value, 0.0, value, value, value))
+        means = _standardised(posterior, drawn).tolist()
+        rows = [attrs.evolve(row, standardised=x) for row, x in zip(rows, means, strict=True)]
         if not run.finished:
             run.warn("Sampling was stopped early.")
         if not diagnostics.mixed:
@@ -119,13 +124,28 @@ class PosteriorResult(EstimateResult):
         tail = 50 * (1 - self.settings.get("interval", 0.95))
         header = ["Parameter", "Mean", "SD", "Median", f"{tail:g}%", f"{100 - tail:g}%"]
         rows = [
-            (f"{r.lhs} {r.op} {r.rhs}", r.estimate, "fixed", *[None] * 5)
+            (f"{r.lhs} {r.op} {r.rhs}", r.estimate, "fixed", *[None] * 5, r.standardised)
             if r.ess is None
-            else (f"{r.lhs} {r.op} {r.rhs}", *attrs.astuple(r)[4:-1], round(r.ess))
+            else (f"{r.lhs} {r.op} {r.rhs}", *attrs.astuple(r)[4:-2], round(r.ess), r.standardised)
             for r in self.parameters
         ]
         unmixed = "" if self.mixed else "NOT RELIABLE: the chains have not mixed."
-        return paragraphs(unmixed, heading, measures, columns([*header, "R-hat", "ESS"], rows))
+        return paragraphs(
+            unmixed, heading, measures, columns([*header, "R-hat", "ESS", "Standardised"], rows)
+        )
+
+
+def _standardised(posterior: Posterior, drawn: Sample) -> Floats:
+    """Averaged over evenly spaced draws: fewer in a large model."""
+    equations = posterior.equations
+    draws = drawn.parameters.reshape(-1, equations.count)
+    count = min(max(10**8 // equations.size**3, 50), 1000)
+    found = []
+    for values in posterior.spread(draws[:: max(len(draws) // count, 1)]):
+        paths, errors = equations.matrices(values)
+        implied = implied_moments(paths, errors)[1]
+        found.append(equations.standardised(values, errors, implied, posterior.scaled.scales))
+    return np.asarray(np.mean(found, axis=0))
 
 
 def _measures(

@@ -52,5 +52,5 @@ def mimbuild(
     request = Request(inputs, options)
     searching = request.take(SearchOptions)
     searcher, parts = structural_plugins(request, searching)
-    tester, measurement = measurement_of(request, clustering, tetrad_test)
-    return structural_search(request, tester, measurement, searcher, parts, searching)
+    tester, measurer, measurement = measurement_of(request, clustering, tetrad_test)
+    return structural_search(request, tester, measurer, measurement, searcher, parts, searching)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tetradic.commands.indicators import find_clusters, items_problem, tetrad_test
+from tetradic.commands.indicators import find_clusters, items_problem, measurer_of, tetrad_test
 from tetradic.commands.measurement import measurement_result, stated_clusters
 from tetradic.commands.request import Request
 from tetradic.commands.results.measurement import MeasurementResult
@@ -22,6 +22,7 @@ from tetradic.problem import Problem
 from tetradic.running import current
 from tetradic.sem.fitting import fit
 from tetradic.sem.specification import Specification
+from tetradic.sem.survey.measuring import Measurer, Measures
 from tetradic_plugins.mimbuild.latent_covariance import LATENTS, LatentCovariance
 from tetradic_plugins.mimbuild.unsettled import unsettled_edges
 
@@ -54,7 +55,7 @@ def structural_plugins(request: Request, options: SearchOptions) -> tuple[Search
 
 def measurement_of(
     request: Request, clustering: str | Search | None, test: str | TetradTest | None
-) -> tuple[TetradTester, MeasurementResult]:
+) -> tuple[TetradTester, Measurer, MeasurementResult]:
     """The measurement model that was given, or else the one that clustering finds."""
     if not request.inputs.has_graph:
         plugin, data = tetrad_test(request, test, request.data(), "tetrad_test")
@@ -62,7 +63,8 @@ def measurement_of(
         request.finish()
         problem = items_problem(plugin, data, ALPHA, search)
         found, tester = find_clusters(search, problem), tetrad_tester(problem)
-        return tester, measurement_result(tester, found)
+        measurer = measurer_of(request, data)
+        return tester, measurer, measurement_result(tester, measurer, found)
     if clustering is not None:
         raise InputError("the model already gives the clusters. Leave out it or --clustering.")
     graph = request.graph()
@@ -77,8 +79,12 @@ def measurement_of(
         if len(cluster) < 2:
             where = graph.origin.lines.get((latent,), "")
             raise InputError(f"'{latent}' needs at least two indicators. Add one.", where)
-    tester = bind_tetrads(plugin, data)
-    return tester, measurement_result(tester, Clustering(clusters), list(stated))
+    tester, measurer = bind_tetrads(plugin, data), measurer_of(request, data)
+    return (
+        tester,
+        measurer,
+        measurement_result(tester, measurer, Clustering(clusters), list(stated)),
+    )
 
 
 def _misfits(measurement: MeasurementResult, n: int) -> bool:
@@ -90,29 +96,31 @@ def _misfits(measurement: MeasurementResult, n: int) -> bool:
 
 
 def _fit(
-    tester: TetradTester, measurement: MeasurementResult, structure: Graph
-) -> dict[str, float] | None:
+    tester: TetradTester, measurer: Measurer, measurement: MeasurementResult, structure: Graph
+) -> Measures | None:
     """The fit of a DAG of the pattern; all of them fit alike."""
-    data, size = tester.surrogate, len(measurement.graph.measured)
-    if not size or current().expired():
+    if not measurement.graph.measured or current().expired():
         return None
     try:
-        graph = measurement_graph(
-            measurement.latents, measurement.clusters, member(structure).edges
-        )
-        found = fit(Specification.of(graph), data, restarts=3)
+        edges = member(structure).edges
     except InputError as error:
         current().warn(f"The model's fit is not known: {error}")
         return None
-    if not (found.converged and found.identified):
-        current().warn("The model's fit is not known: the data do not determine its parameters.")
-        return None
-    return found.measures()
+    model = Specification.of(measurement_graph(measurement.latents, measurement.clusters, edges))
+
+    def normal() -> tuple[Measures, bool]:
+        found = fit(model, tester.surrogate, restarts=3)
+        if not (found.converged and found.identified):
+            raise InputError("the data do not determine its parameters.")
+        return found.measures(), found.admissible
+
+    return measurer(model, normal)[0]
 
 
 def structural_search(
     request: Request,
     tester: TetradTester,
+    measurer: Measurer,
     measurement: MeasurementResult,
     search: Search,
     parts: Parts,
@@ -150,6 +158,6 @@ def structural_search(
         latents=latents,
         dropped=measurement.dropped,
         reasons=measurement.reasons,
-        fit=_fit(tester, measurement, finding.graph),
+        fit=_fit(tester, measurer, measurement, finding.graph),
         finished=run.finished,
     )

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class ML(Estimator):
-    """Maximum likelihood for a linear model, or the FIML, MLR or WLSMV that the data need."""
+    """Maximum likelihood for a linear model, or the robust or ordinal fit that the data need."""
 
     accepts = LINEAR
     handles = ("groups", "units", "ordinal")
     priority = 1
 
-    method: Literal["ml", "fiml", "mlr", "wlsmv"] | None = option(
-        None, "How to fit. By default it follows from the data. ml uses only the complete rows."
+    method: Literal["ml", "fiml", "mlm", "mlr", "wlsmv"] | None = option(
+        None, "How to fit. By default it follows from the data. ml and mlm use only complete rows."
     )
     equal: Names = option((), "Kinds of parameter that the groups share, such as loadings.")
     invariance: bool = option(False, "Test in turn whether the groups share loadings and so on.")

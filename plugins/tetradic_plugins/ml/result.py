@@ -209,7 +209,7 @@ class LinearFit(EstimateResult):
     @property
     def most_modified(self) -> int:
         """The most variables for which there are modification indices."""
-        return 200 if self.fit["method"] in ("ML", "MLR") else 60
+        return 200 if self.fit["method"] in ("ML", "MLM", "MLR") else 60
 
     @cached_property
     def modification_indices(self) -> tuple[Modification, ...] | None:  # type: ignore[override]

@@ -20,6 +20,7 @@ _SHOWN = 5
 _SIGNIFICANT = 3.841
 _TITLES = {
     "ML": "Maximum likelihood",
+    "MLM": "Maximum likelihood with robust errors (MLM)",
     "MLR": "Maximum likelihood with robust errors (MLR)",
     "FIML": "Full-information maximum likelihood (FIML)",
     "FIML-MLR": "Full-information maximum likelihood with robust errors (FIML-MLR)",

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from tetradic import Problem
-from tetradic.data.covariance import covariance_of
 from tetradic.graph.mixed import Edge
 from tetradic.running import current
 from tetradic.sem.fitting import Fit
+from tetradic.sem.survey.normality import effective_covariance
 from tetradic_plugins.respecify.edge_pairs import completed
 from tetradic_plugins.respecify.elaboration import (
     Elaboration,
@@ -27,7 +27,7 @@ FITS_FOR_EACH = 3
 
 def beam_search(problem: Problem, width: int) -> list[Elaboration]:
     """The score is minus the BIC. Among very many edges, each costs what chance could gain."""
-    start, data, run = problem.model, covariance_of(problem.data), current()
+    start, data, run = problem.model, effective_covariance(problem.data), current()
     price = edge_price(start, problem.knowledge, data.n)
 
     def score(added: tuple[Edge, ...], found: Fit) -> float:

@@ -47,5 +47,5 @@ def respecify(
     from tetradic.commands.request import Request
     from tetradic_plugins.respecify.ranking import pose, ranked_models
 
-    searcher, problem = pose(Request(inputs, options), search, test, alpha, depth)
-    return ranked_models(problem, searcher.run(problem), window)
+    searcher, problem, measurer = pose(Request(inputs, options), search, test, alpha, depth)
+    return ranked_models(problem, measurer, searcher.run(problem), window)

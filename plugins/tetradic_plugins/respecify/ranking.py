@@ -9,20 +9,22 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
-from tetradic.commands.indicators import in_order, tetrad_test
+from tetradic.commands.indicators import in_order, measurer_of, tetrad_test
 from tetradic.commands.request import Request, suited
 from tetradic.commands.results.respecify import RespecifyResult, Suggestion
 from tetradic.constraints.entailed_tetrads import Entailment
 from tetradic.constraints.tetrads import all_tetrads, critical, tetrad_tester
-from tetradic.data.covariance import covariance_of
 from tetradic.errors import InputError, listed
 from tetradic.graph.mixed import Edge
 from tetradic.interfaces import Plugin, Search, TetradTest
 from tetradic.problem import Problem
 from tetradic.running import current
+from tetradic.sem.fitting import Fit
 from tetradic.sem.identification import unidentified
 from tetradic.sem.preparation import specification_for
 from tetradic.sem.specification import Specification
+from tetradic.sem.survey.measuring import Measurer, Measures
+from tetradic.sem.survey.normality import effective_covariance
 from tetradic_plugins.respecify.elaboration import Elaboration, edge_price, fit_with, tied
 
 M = TypeVar("M", Elaboration, "Suggestion")
@@ -34,7 +36,7 @@ def pose(
     test: str | TetradTest | None,
     alpha: float,
     depth: int | None,
-) -> tuple[Search, Problem]:
+) -> tuple[Search, Problem, Measurer]:
     """The problem's knowledge is about the model's names: its columns, then its latents."""
     start = specification_for(request.inputs.model, request.graph())
     start.require_covariances("respecify")
@@ -55,13 +57,14 @@ def pose(
         Search, choice, data.kind if not traits else "covariance", "models", **traits
     )
     parts: dict[type[Plugin], Plugin] = {}
+    measurer = measurer_of(request, data)
     if TetradTest in search.uses:
         parts[TetradTest], data = tetrad_test(request, test, data)
     elif test is not None:
         raise InputError(f"the search '{search.name}' uses no tetrad test. Leave out --test.")
     request.finish()
     data = suited(data.select(start.measured), search)
-    return search, Problem(data, parts, knowledge, alpha, depth, model=start)
+    return search, Problem(data, parts, knowledge, alpha, depth, model=start), measurer
 
 
 def _entails_tetrads(model: Specification) -> bool:
@@ -117,20 +120,27 @@ def _preference(model: Suggestion, latents: tuple[str, ...]) -> tuple[object, ..
     return not model.admissible, -round(model.score, 2), chi2, unusual, model.added
 
 
-def ranked_models(problem: Problem, found: Iterable[Elaboration], window: float) -> RespecifyResult:
+def ranked_models(
+    problem: Problem, measurer: Measurer, found: Iterable[Elaboration], window: float
+) -> RespecifyResult:
     start, run = problem.model, current()
     tested = TetradTest in problem.parts
-    data = tetrad_tester(problem).surrogate if tested else covariance_of(problem.data)
+    data = tetrad_tester(problem).surrogate if tested else effective_covariance(problem.data)
     found = sorted(found, key=lambda model: -model.score) or [Elaboration((), math.nan)]
     first = fit_with(start, (), data, None)
     models: list[Suggestion] = []
+
+    def measured(own: Fit) -> tuple[Measures | None, bool]:
+        normal = own.measures() if own.converged else None, own.admissible
+        return measurer(own.specification, lambda: normal) if own.converged else normal
+
+    given = measured(first)[0]
     for model in found if window else _ties(found):
         if models and run.expired():
             break
         run.report("Fitting models", len(models), len(found))
         own = model.fit or fit_with(start, model.added, data, first)
-        measures = own.measures() if own.converged else None
-        models.append(Suggestion(model.added, model.score, model.score, measures, own.admissible))
+        models.append(Suggestion(model.added, model.score, model.score, *measured(own)))
     price = edge_price(start, problem.knowledge, data.n)
     if window and (near := _within(models, price, critical(problem.alpha), window)):
         # To rank above a smaller model, an edge must be significant among all that were tried.
@@ -146,7 +156,7 @@ def ranked_models(problem: Problem, found: Iterable[Elaboration], window: float)
     best = start.adding(min(models, key=lambda model: not model.admissible).added)
     return RespecifyResult(
         models=tuple(models),
-        start=first.measures() if first.converged else None,
+        start=given,
         graph=best.graph,
         finished=run.finished,
         model=best,

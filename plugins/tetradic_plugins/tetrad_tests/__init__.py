@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Wishart(TetradTest):
-    """Wishart's test of a tetrad difference, for normal data."""
+    """Wishart's test of a tetrad difference, allowing for gaps and heavy tails."""
 
     priority = 2
 
     def bind(self, data: Data) -> PValues:
         from tetradic.constraints.normal_tetrads import NormalTetrads
-        from tetradic.data.covariance import covariance_of
+        from tetradic.sem.survey.normality import effective_covariance
 
-        return NormalTetrads.wishart(covariance_of(data))
+        return NormalTetrads.wishart(effective_covariance(data))
 
 
 @attrs.frozen

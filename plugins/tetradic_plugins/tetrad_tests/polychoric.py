@@ -19,6 +19,7 @@ from tetradic.data.table import Table
 from tetradic.running import current
 from tetradic.running.kernels import reassociating, sized
 from tetradic.sem.polychoric import FAR, LIMIT, estimate, influence
+from tetradic.sem.survey.normality import cases_of_pairs
 
 if TYPE_CHECKING:
     from tetradic.data import Data
@@ -30,16 +31,24 @@ class PolychoricTetrads(TetradTester):
     def __init__(self, data: Data) -> None:
         assert isinstance(data, Table)
         table = data.as_continuous()
-        pearson = covariance_of(table)
-        whole = table.whole_rows
-        weights = np.ones(whole.sum()) if table.weights is None else table.weights[whole]
-        self._shares = weights / weights.sum()
-        self._codes = np.array([_grades(item, self._shares) for item in table.values[whole].T])
-        self._levels = levels = int(self._codes.max()) + 1
-        margins = np.array([np.bincount(item, self._shares, levels) for item in self._codes])
-        if (constant := margins.max(axis=1) > 1 - 1e-12).any():
-            name = table.names[constant.argmax()]
-            raise InputError(f"'{name}' has one value in the complete rows. Use --drop '{name}'.")
+        weights = np.ones(table.rows) if table.weights is None else table.weights
+        self._n, self._shares = table.n, weights / weights.sum()
+        self._codes = np.array([_grades(item, self._shares) for item in table.values.T])
+        seen = self._codes < MOST_LEVELS
+        self._levels = levels = int(self._codes[seen].max()) + 1
+        self._codes[~seen] = levels
+        # The share of the cases that have both items. Each correlation uses all of those.
+        self._together = (
+            np.ones((len(seen),) * 2) if table.complete else (seen * self._shares) @ seen.T
+        )
+        if self._together.min() * table.n < 3.5:
+            a, b = (table.names[v] for v in divmod(int(self._together.argmin()), len(seen)))
+            raise InputError(f"too few rows have both '{a}' and '{b}'. Leave one out.")
+        cases = table.n if table.complete else cases_of_pairs(self._together * table.n)
+        margins = np.array(
+            [np.bincount(item, self._shares, levels)[:levels] for item in self._codes]
+        )
+        margins = margins / margins.sum(axis=1, keepdims=True)
         below = np.pad(margins.cumsum(axis=1), ((0, 0), (1, 0)))
         self._cuts = np.clip(ndtri(np.where(below > 1 - 1e-12, 1, below)), -FAR, FAR)
         self.batch = max(2**23 // len(weights), 1)
@@ -49,9 +58,13 @@ class PolychoricTetrads(TetradTester):
         heights = np.diff(np.exp(-(self._cuts**2) / 2)) / math.sqrt(2 * math.pi)
         validity = np.sqrt((heights**2 / np.maximum(margins, 1e-12)).sum(axis=1))
         self._attenuation = np.outer(validity, validity)
+        filled = np.where(seen.T, table.values, np.nanmean(table.values, axis=0))
+        pearson = covariance_of(
+            table if table.complete else table.with_numbers(table.names, filled)
+        )
         self.correlation = self._estimate(pearson.correlation / self._attenuation)
-        surrogate = _definite(self.correlation * self._attenuation, pearson.n)
-        self.surrogate = Covariance(table.names, surrogate, pearson.n)
+        surrogate = _definite(self.correlation * self._attenuation, cases)
+        self.surrogate = Covariance(table.names, surrogate, cases)
 
     def _blocks(self) -> Iterator[Ints]:
         pairs, step = pairs_of(np.arange(len(self._codes))), 2**16 // self._levels**2
@@ -81,18 +94,22 @@ class PolychoricTetrads(TetradTester):
 
     @cached_property
     def _influence(self) -> NDArray[np.float32]:
-        """[item, item, level, level]"""
-        size = len(self._codes)
-        tables = np.zeros((size, size, self._levels, self._levels), np.float32)
+        """[item, item, level, level], with a last level for gaps."""
+        size, shares = len(self._codes), self._together[:, :, None]
+        tables = np.zeros((size, size, self._levels + 1, self._levels + 1), np.float32)
         for a, b in self._blocks():
-            tables[a, b] = found = influence(self.correlation[a, b], *self._cuts[[a, b]])
+            direct, by_a, by_b = influence(self.correlation[a, b], *self._cuts[[a, b]])
+            found = np.pad(direct / shares[a, b, :, None], ((0, 0), (0, 1), (0, 1)))
+            found[:, :-1] -= (by_a / shares[a, a])[:, :, None]
+            found[:, :, :-1] -= (by_b / shares[b, b])[:, None, :]
+            tables[a, b] = found
             tables[b, a] = found.transpose(0, 2, 1)
         return tables
 
     def __call__(self, tetrads: Ints) -> Floats:
         p = np.empty(len(tetrads))
         sized(_pvalues, 12 * len(p) * len(self._shares))(
-            self.correlation, self._influence, self._codes, self._shares, float(self.surrogate.n),
+            self.correlation, self._influence, self._codes, self._shares, float(self._n),
             np.ascontiguousarray(tetrads, np.int32), p,
         )  # fmt: skip
         return p
@@ -100,11 +117,18 @@ class PolychoricTetrads(TetradTester):
     def sampling(self, pairs: Ints) -> Floats:
         a, b = pairs.T
         pulls = self._influence[a[:, None], b[:, None], self._codes[a], self._codes[b]]
-        return np.asarray((pulls * self._shares) @ pulls.T / self.surrogate.n)
+        return np.asarray((pulls * self._shares) @ pulls.T / self._n)
 
 
 def _grades(values: Floats, shares: Floats) -> NDArray[np.uint8]:
-    """An item's levels in order. One with very many is cut into groups of about equal size."""
+    """An item's levels in order. One with very many is cut into groups of about equal size.
+
+    A gap has the code `MOST_LEVELS`.
+    """
+    if (gaps := np.isnan(values)).any():
+        grades = np.full(len(values), MOST_LEVELS, np.uint8)
+        grades[~gaps] = _grades(values[~gaps], shares[~gaps] / shares[~gaps].sum())
+        return grades
     codes = np.unique(values, return_inverse=True)[1]
     if codes.max() >= MOST_LEVELS:
         margin = np.bincount(codes, shares)

@@ -9,7 +9,6 @@ import numpy as np
 
 from tetradic.commands.request import Request, suited
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.selection import matches
 from tetradic.data.table import ROW_LABELS, Table
 from tetradic.errors import InputError, unknown
 from tetradic.inputs import Inputs
@@ -60,12 +59,10 @@ def prepared(request: Request, inputs: Inputs, plugin: Estimator) -> Inputs:
     if "ordinal" not in plugin.handles:
         return attrs.evolve(inputs, data=suited(data, plugin))
     from tetradic.sem.preparation import specification_for
-    from tetradic.sem.survey.data import ordinal_items
+    from tetradic.sem.survey.data import with_items
 
-    columns = getattr(request.inputs.data, "names", ())
-    continuous = matches(as_names(request.take(ReadOptions).continuous), [*columns, *data.names])
     model = specification_for(inputs.model, inputs.main_graph())
-    items = frozenset(ordinal_items(model, data, continuous))
-    numbers = suited(attrs.evolve(data, ordinal=data.ordinal | items), plugin)
-    assert isinstance(numbers, Table)
-    return attrs.evolve(inputs, data=attrs.evolve(numbers, ordinal=items))
+    continuous = as_names(request.take(ReadOptions).continuous)
+    return attrs.evolve(
+        inputs, data=with_items(model, attrs.evolve(data, used_by=plugin.name), continuous)
+    )

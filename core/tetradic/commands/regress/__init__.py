@@ -1,4 +1,4 @@
-"""Regress: least squares, on all the other variables or on those that Build selects."""
+"""Regress: a linear or logistic model, on all the other variables or on those that Build selects."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ def regress(
     select: Literal["blanket", "causes"] | None = None,
     alpha: Probability | None = None,
     latents: bool = True,
+    method: Literal["ols", "robust", "logistic"] | None = None,
+    unit: str | None = None,
     **options: Any,
 ) -> RegressResult:
     """Regress one variable on others, from raw data or covariances.
@@ -35,6 +37,9 @@ def regress(
             or its certain and possible direct causes.
         alpha: With select: Build's significance level.
         latents: With select: allow for latent common causes.
+        method: By default logistic for a binary target, and otherwise least squares, with robust
+            errors if the residuals call for them.
+        unit: The column that says which cluster a row is in, for errors that allow for that.
 
     Example:
         >>> data = tetradic.Covariance("xy", [[1, 0.5], [0.5, 1]], n=100)
@@ -61,9 +66,12 @@ def regress(
     graph = None if given.graph is None and given.model is None else request.graph()
     if chosen := named or (graph.measured if graph else ()):
         only = {target, *chosen}
-    data = regressable(request.data(only), (target, *named))
+    data = regressable(request.data(only, labels={"units": unit}), (target, *named))
+    continuous = as_names(request.take(ReadOptions).continuous)
     request.finish()
-    if select is None:
-        return RegressResult.of(data, target, [name for name in data.names if name != target])
-    selection = selected(request, data, graph, target, select, alpha, latents)
-    return RegressResult.of(data, target, selection.regressors, selection)
+    selection, used = None, [name for name in data.names if name != target]
+    if select is not None:
+        selection = selected(request, data, graph, target, select, alpha, latents)
+        used = selection.regressors
+    linear = target in matches(continuous, given.data.names if given.data else ())
+    return RegressResult.of(data, target, used, selection, method, linear)

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
+from tetradic.commands.regress.methods import Design, Method
 from tetradic.commands.regress.selection import Selection
 from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.encoding import coding, with_indicators
 from tetradic.data.table import Level, Table
+from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 from tetradic.inputs import Inputs
 from tetradic.results import Result
 from tetradic.results.text import Quantity, columns, methods, paragraphs
-from tetradic.sem.regression import complete_means, least_squares, two_sided
+from tetradic.sem.regression import Regression, least_squares, two_sided
 
-if TYPE_CHECKING:
-    pass
+_ERRORS = {
+    "OLS-HC3": "The errors are robust to unequal variances and heavy tails (HC3).",
+    "OLS-CR1": "The errors allow for rows that share a unit (CR1).",
+}
 
 
 @attrs.frozen
@@ -31,11 +35,18 @@ class Coefficient:
     se: float
     t: float
     p: float
+    low: float
+    high: float
+    """The ends of the 95% interval."""
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class RegressResult(Result):
     target: str
+    method: str
+    """OLS; OLS-HC3 or OLS-CR1, which have robust errors; or logistic."""
+    event: Level | None
+    """In a logistic model, the value whose log odds are explained."""
     parameters: tuple[Coefficient, ...]
     intercept: Coefficient | None
     """None for a covariance matrix."""
@@ -64,7 +75,12 @@ class RegressResult(Result):
         target: str,
         regressors: Sequence[str],
         selection: Selection | None = None,
+        method: Method | None = None,
+        linear: bool = False,
     ) -> RegressResult:
+        """With `linear`, a binary target is taken as a number."""
+        from scipy.special import stdtrit
+
         data = data.select([*regressors, target])
         sources = {name: name for name in data.names}
         categories: dict[str, tuple[Level, ...]] = {}
@@ -74,24 +90,37 @@ class RegressResult(Result):
             data, sources = design.table, design.sources
             regressors, categories = data.names[:-1], dict(data.categories)
         covariance = covariance_of(data)
-        fit, n = least_squares(covariance, target, regressors), covariance.n
-        table = np.array([fit.coefficients, fit.errors, fit.t, fit.p]).T.tolist()
-        intercept = None
+        fit, n, name = least_squares(covariance, target, regressors), covariance.n, "OLS"
+        df, event = fit.df, None
         if isinstance(data, Table):
-            *means, mean = complete_means(data)
-            value = float(mean - fit.coefficients @ means)
-            se = float(np.sqrt(fit.residual_variance / n + means @ fit.covariance @ means))
-            p = float(two_sided(np.array(value / se), fit.df))
-            intercept = Coefficient(target, "~1", "", value, se, value / se, p)
+            data = data.take(np.flatnonzero(data.whole_rows))
+            name, fit = _from_rows(data, fit, method, linear)
+            if name == "logistic":
+                largest = float(data.values[:, -1].max())
+                event = (
+                    categories.pop(target)[-1]
+                    if target in categories
+                    else (int(largest) if largest.is_integer() else largest)
+                )
+        elif method not in (None, "ols"):
+            raise InputError(f"--method {method} needs rows of data. Give a table.")
+        exact = name != "logistic" or fit.df != df
+        p = fit.p if exact else two_sided(fit.t, 10**9)
+        reach = fit.errors * stdtrit(fit.df if exact else 10**9, 0.975)
+        ends = fit.coefficients - reach, fit.coefficients + reach
+        table = np.array([fit.coefficients, fit.errors, fit.t, p, *ends]).T.tolist()
+        intercept = Coefficient(target, "~1", "", *table.pop()) if isinstance(data, Table) else None
         return cls(
             target=target,
+            method=name,
+            event=event,
             parameters=tuple(
-                Coefficient(target, "~", name, *row)
-                for name, row in zip(regressors, table, strict=True)
+                Coefficient(target, "~", regressor, *row)
+                for regressor, row in zip(regressors, table, strict=True)
             ),
             intercept=intercept,
             r2=fit.r2,
-            adjusted_r2=1 - (1 - fit.r2) * (n - 1) / fit.df,
+            adjusted_r2=1 - (1 - fit.r2) * (n - 1) / df,
             residual_variance=fit.residual_variance,
             n=n,
             df=fit.df,
@@ -114,15 +143,27 @@ class RegressResult(Result):
             f"R-squared {self.r2:.4f} (adjusted {self.adjusted_r2:.4f})   "
             f"Residual variance {self.residual_variance:.6g}"
         )
+        logistic = self.method == "logistic"
+        if logistic:
+            heading = (
+                f"Logistic regression of {self.target} = {self.event}: {self.n} cases\n"
+                f"McFadden's R-squared {self.r2:.4f}"
+            )
         roles = dict.fromkeys(self.certain or (), "certain")
         roles |= dict.fromkeys(self.possible or (), "possible")
         rows = []
         for c in filter(None, (*self.parameters, self.intercept)):
             name, role = c.rhs or "(intercept)", roles.get(self._sources.get(c.rhs, ""))
-            rows.append((name, Quantity(c.estimate), Quantity(c.se), c.t, c.p, role))
-        header = ["Regressor", "Coefficient", "SE", "t", "p", "Direct cause" if roles else ""]
+            odds = [
+                Quantity(math.exp(c.estimate)) if c.rhs and c.estimate < 30 else None
+            ] * logistic
+            rows.append((name, Quantity(c.estimate), Quantity(c.se), c.t, c.p, *odds, role))
+        tests = ["z", "p", "Odds ratio"] if logistic else ["t", "p"]
+        header = ["Regressor", "Coefficient", "SE", *tests, "Direct cause" if roles else ""]
         table = columns(header, rows) if rows else ""
-        return paragraphs(heading, table, self._coding(), self._note())
+        return paragraphs(
+            heading, table, _ERRORS.get(self.method, ""), self._coding(), self._note()
+        )
 
     def _coding(self) -> str:
         baselines = {name: (level,) for name, level in self.baselines.items()}
@@ -144,3 +185,25 @@ class RegressResult(Result):
             names = ", ".join(self.confounded)
             notes.append(f"Left out, as sharing only a latent cause with {self.target}: {names}.")
         return "\n".join(notes)
+
+
+def _from_rows(
+    table: Table, plain: Regression, method: Method | None, linear: bool
+) -> tuple[str, Regression]:
+    """The method that the rows call for, and its fit, which ends in the intercept."""
+    design = Design(table)
+    binary = bool(((design.y == design.y.min()) | (design.y == design.y.max())).all())
+    if method == "logistic" and not binary:
+        raise InputError(f"a logistic model needs '{design.target}' to have two values.")
+    if method == "ols" and design.units:
+        raise InputError("--method ols takes the rows as independent. Leave out it or --unit.")
+    if method == "logistic" or (method is None and binary and not linear):
+        return "logistic", design.logistic()
+    if method != "ols" and (robust := design.least_squares(plain, always=method == "robust")):
+        return robust
+    *means, mean = table.moments[0]
+    link = np.vstack([np.eye(len(means)), np.negative(means)])
+    covariance = link @ plain.covariance @ link.T
+    covariance[-1, -1] += plain.residual_variance / table.n
+    coefficients = np.append(plain.coefficients, mean - plain.coefficients @ means)
+    return "OLS", attrs.evolve(plain, coefficients=coefficients, covariance=covariance)

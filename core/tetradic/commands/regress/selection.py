@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import attrs
+
 from tetradic.commands.build import build
 from tetradic.commands.request import Request
 from tetradic.data.covariance import Covariance
@@ -48,6 +50,7 @@ def selected(
     edges = [edge for edge in (required.edges if required else ()) if {edge.a, edge.b} <= names]
     # The knowledge may name variables that are not in use. As latents, they are known to Build.
     unused = [name for name in getattr(given.data, "names", ()) if name not in names]
+    data = attrs.evolve(data, units=None) if isinstance(data, Table) else data
     required, knowledge = Graph(data.names, edges, unused), given.knowledge
     found = build(Inputs(data, required, knowledge), alpha=alpha, latents=latents, removed=False)
     for warning in found.warnings:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,26 @@ from tetradic.results import Result
 from tetradic.results.text import columns, methods, paragraphs
 
 
+class ModelTest(ChiSquare):
+    """A model's χ², and the method of fitting that it is from."""
+
+    method = "ML"
+    unscaled_chi2 = math.nan
+
+    @classmethod
+    def among(cls, measures: Mapping[str, Any]) -> ModelTest:
+        test = cls(measures["chi2"], int(measures["df"]), measures["p"])
+        test.method = measures.get("method", "ML")
+        test.unscaled_chi2 = measures.get("unscaled_chi2", test.chi2)
+        return test
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"method": self.method, "unscaled_chi2": self.unscaled_chi2}
+
+    def __str__(self) -> str:
+        return super().__str__() + ("" if self.method == "ML" else f" ({self.method})")
+
+
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class MeasurementResult(Result):
     clusters: list[list[str]]
@@ -22,10 +43,12 @@ class MeasurementResult(Result):
     dropped: list[str]
     reasons: dict[str, str]
     """Why each was dropped."""
+    reversed: list[str] = attrs.Factory(list)
+    """The items that run against most of their cluster."""
     impurities: tuple[Edge, ...]
     """The cross-loadings and correlated errors that an impure model keeps."""
     graph: Graph
-    fit: ChiSquare | None
+    fit: ModelTest | None
     """With the latents free to covary."""
     finished: bool
 
@@ -42,17 +65,10 @@ class MeasurementResult(Result):
         return paragraphs(
             methods(settings, "search", "test", "alpha"),
             describe(self.latents, self.clusters, self.reasons),
+            f"Reverse-keyed: {' '.join(self.reversed)}" if self.reversed else "",
             impurities if self.impurities else "",
             f"Fit, with the latents free to covary: {self.fit}" if self.fit else "",
-            fit_basis(settings) if self.fit else "",
         )
-
-
-def fit_basis(settings: Mapping[str, Any]) -> str:
-    """What a fit was made to, if the tetrad test has correlations of its own."""
-    if not (kind := settings.get("correlations")):
-        return ""
-    return f"The fit is to {kind} correlations, so it differs from that of estimate."
 
 
 def describe(latents: list[str], clusters: list[list[str]], reasons: Mapping[str, str]) -> str:

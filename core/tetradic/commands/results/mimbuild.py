@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 
-from tetradic.commands.results.measurement import describe, fit_basis
-from tetradic.constraints.tetrads import ChiSquare
+from tetradic.commands.results.measurement import ModelTest, describe
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.inputs import Inputs
 from tetradic.results import Result
@@ -25,7 +26,7 @@ class MimbuildResult(Result):
     latents: list[str]
     dropped: list[str]
     reasons: dict[str, str]
-    fit: dict[str, float] | None
+    fit: dict[str, Any] | None
     """Of the whole model."""
     finished: bool
 
@@ -46,7 +47,7 @@ class MimbuildResult(Result):
         pattern = "\n".join(["Among the latents:", *(lines or ["No edges."]), *notes])
         summary = ""
         if self.fit and self.fit["df"]:
-            test = ChiSquare(self.fit["chi2"], int(self.fit["df"]), self.fit["p"])
+            test = ModelTest.among(self.fit)
             summary = f"Fit: {test}, RMSEA {self.fit['rmsea']:.3f}, CFI {self.fit['cfi']:.3f}"
         measurement = describe(self.latents, self.clusters, self.reasons)
         used = ("clustering", "tetrad_test", "search", "test", "score", "alpha")
@@ -55,5 +56,4 @@ class MimbuildResult(Result):
             measurement,
             pattern if self.latents else "",
             summary,
-            fit_basis(self.settings) if summary else "",
         )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 
-from tetradic.constraints.tetrads import ChiSquare
+from tetradic.commands.results.measurement import ModelTest
 from tetradic.graph.mixed import Edge, Graph
 from tetradic.inputs import Inputs
 from tetradic.results import Result
@@ -22,8 +24,8 @@ class Suggestion:
     score: float
     """What ranks it: minus its χ² and a charge for each edge, or with no window the search's."""
     search_score: float
-    fit: dict[str, float] | None
-    """None if maximum likelihood did not converge."""
+    fit: dict[str, Any] | None
+    """None if the fit did not converge."""
     admissible: bool
     """Whether its estimated variances and correlations are possible."""
 
@@ -32,7 +34,7 @@ class Suggestion:
 class RespecifyResult(Result):
     models: tuple[Suggestion, ...]
     """The top group, best first."""
-    start: dict[str, float] | None
+    start: dict[str, Any] | None
     """The fit of the model as it was given."""
     graph: Graph
     """Of the first admissible model."""
@@ -61,7 +63,7 @@ class RespecifyResult(Result):
         more = len(self.models) - len(rows)
         heading = f"Search: {self.settings['search']}"
         if start := self.start:
-            heading += f"\nAs given: {ChiSquare(start['chi2'], int(start['df']), start['p'])}"
+            heading += f"\nAs given: {ModelTest.among(start)}"
         return paragraphs(
             heading,
             columns(["Add", "Score", "Search's score", "Chi-square", "df", "p", ""], rows, 3),

@@ -1,7 +1,7 @@
 """Each method's test of a model, of the baseline for CFI and TLI, and between nested models.
 
-MLR scales χ² as Yuan and Bentler do, in Mplus's form. WLSMV scales and shifts it, to the right
-mean and variance (Asparouhov and Muthén 2010).
+MLM scales χ² as Satorra and Bentler do, and MLR as Yuan and Bentler do, in Mplus's form. WLSMV
+scales and shifts it, to the right mean and variance (Asparouhov and Muthén 2010).
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from tetradic.sem.discrepancy import tied
 from tetradic.sem.survey.data import Survey
 from tetradic.sem.survey.fitting import SurveyFit, descend, diagonal_blocks
 from tetradic.sem.survey.incomplete import normal_sample
-from tetradic.sem.survey.likelihood import NormalSample
+from tetradic.sem.survey.likelihood import Complete, Likelihood, NormalSample
 
 if TYPE_CHECKING:
     from tetradic.sem.survey.least_squares import LeastSquares
@@ -63,12 +63,34 @@ def _trace(found: SurveyFit) -> float:
     return float(np.vdot(found.inverse, found.meat)) / 2
 
 
-def model_test(found: SurveyFit) -> Test:
-    survey, chi2, df = found.model.survey, found.point.chi2, found.model.df
+def _mean(found: SurveyFit) -> float:
+    """What the likelihood ratio averages if the model is true."""
+    survey, df = found.model.survey, found.model.df
+    states = cast("list[Likelihood]", found.point.states)
     if survey.method in ("ML", "FIML") or not df:
-        return _scaled(chi2, df, df)
-    if survey.method != "WLSMV":
-        return _scaled(chi2, df, sum(s.trace for s in normal_samples(survey)) - _trace(found))
+        return df
+    if survey.method == "MLM":
+        given = [survey.names.index(name) for name in found.specification.covariates]
+        if not given:
+            return sum(cast("Complete", s.sample).trace_at(s.moments) for s in states) - _trace(
+                found
+            )
+        assert found.inverse is not None
+        traces, meats = zip(*(state.given(given) for state in states), strict=True)
+        return float(sum(traces) - np.vdot(found.inverse, diagonal_blocks(meats)) / 2)
+    whole = sum(sample.trace for sample in normal_samples(survey))
+    if (mean := whole - _trace(found)) > df / 2:
+        return mean
+    # Outliers can make that difference small or negative. The original form is never so.
+    parts = zip(*(state.unrestricted() for state in states), strict=True)
+    bread, meat = (tied(diagonal_blocks(own), found.model.ties) for own in parts)
+    return whole - float(np.linalg.solve(bread, meat).trace()) / 2
+
+
+def model_test(found: SurveyFit) -> Test:
+    chi2, df = found.point.chi2, found.model.df
+    if found.model.survey.method != "WLSMV":
+        return _scaled(chi2, df, _mean(found))
     assert found.inverse is not None
     states = cast("list[LeastSquares]", found.point.states)
     mean = sum(float(s.sample.gamma.trace(dtype=np.float64)) for s in states) - _trace(found)
@@ -101,28 +123,32 @@ def baseline_test(survey: Survey, covariates: Sequence[str]) -> Test:
             mean += float(own.gamma[pairs, pairs].trace(dtype=np.float64))
             squares += _sum_of_squares(own.gamma[pairs, pairs])
         return _shifted(chi2, df, mean, squares)
-    robust = survey.method.endswith("MLR")
+    robust = survey.method not in ("ML", "FIML")
     blocks = [[name] for name in survey.names if name not in covariates]
     for sample in normal_samples(survey):
         parts = [part_of(survey, sample, names) for names in (*blocks, covariates) if names]
         gain = 2 * (sample.log_likelihood - sum(part.log_likelihood for part in parts))
         chi2 += gain * (1 - (survey.method == "ML") / sample.n)
         df += sample.size - sum(part.size for part in parts)
-        mean += sample.trace - sum(part.trace for part in parts) if robust else 0
+        mean -= sum(part.trace for part in parts) if robust else 0
+        if survey.method == "MLM":
+            given = np.array([*(name in covariates for name in survey.names), False])
+            kept = np.outer(given, given) | np.eye(len(given), dtype=bool)
+            mean += cast("Complete", sample).trace_at(sample.moments * kept)
+        elif robust:
+            mean += sample.trace
     return _scaled(chi2, df, mean if robust and mean > 0 else df)
 
 
 def nested_test(general: SurveyFit, restricted: SurveyFit) -> Test:
-    """Satorra and Bentler's (2001) scaled difference for MLR, and Satorra's (2000) for WLSMV."""
+    """Satorra and Bentler's (2001) scaled difference of likelihoods, or Satorra's (2000) for WLSMV."""
     df, method = restricted.model.df - general.model.df, general.model.survey.method
     chi2 = restricted.point.chi2 - general.point.chi2
-    if method in ("ML", "FIML"):
-        return _scaled(chi2, df, df)
     assert general.inverse is not None
     if method != "WLSMV":
-        mean = _trace(general) - _trace(restricted)
-        # The difference can fall below zero by chance. The parameters' average then stands in.
-        return _scaled(chi2, df, mean if mean > 0 else df * _trace(general) / general.model.count)
+        mean = _mean(restricted) - _mean(general)
+        # The difference can fall below zero by chance. One model's own scale then stands in.
+        return _scaled(chi2, df, mean if mean > 0 else df * _mean(restricted) / restricted.model.df)
     jacobians = [
         [state.jacobian for state in cast("list[LeastSquares]", found.point.states)]
         for found in (general, restricted)

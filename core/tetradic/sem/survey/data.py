@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -11,25 +12,23 @@ import attrs
 import numpy as np
 
 from tetradic.arrays import Floats
-from tetradic.data.covariance import Covariance, covariance_of
+from tetradic.data.covariance import Covariance
+from tetradic.data.selection import matches
 from tetradic.data.table import Level, Table, complete_rows
 from tetradic.errors import InputError
 from tetradic.running import current
 from tetradic.sem.moments import MOST_PARAMETERS
 from tetradic.sem.regression import check_units, correlation_root
 from tetradic.sem.specification import Specification
-from tetradic.sem.survey.incomplete import normal_sample, patterns_of
+from tetradic.sem.survey.incomplete import MOST_CELLS, MOST_VARIABLES, normal_sample, within_limits
 from tetradic.sem.survey.likelihood import NormalSample
-from tetradic.sem.survey.samples import Rows, Sample
+from tetradic.sem.survey.normality import is_normal, standardised_sample
+from tetradic.sem.survey.samples import Rows, Sample, counted_units
 
-Method = Literal["ml", "fiml", "mlr", "wlsmv"]
+Method = Literal["ml", "fiml", "mlm", "mlr", "wlsmv"]
 
 MOST_POINTS = 7
 """Whole numbers with no more values than this are answers on a scale."""
-MOST_INCOMPLETE = 100
-"""The most variables for full information."""
-_MOST_PATTERN_CELLS = 50_000_000
-_FEW_UNITS = 30
 
 
 def on_a_scale(column: Floats) -> bool:
@@ -40,7 +39,7 @@ def on_a_scale(column: Floats) -> bool:
     return len(values) <= MOST_POINTS and not (values % 1).any()
 
 
-def ordinal_items(model: Specification, table: Table, continuous: Collection[str]) -> set[str]:
+def _ordinal_items(model: Specification, table: Table, continuous: Collection[str]) -> set[str]:
     """Effects that are declared ordinal or have thresholds, and indicators on a short scale.
 
     Beside any of those, or beside latents, so is every binary effect.
@@ -61,6 +60,20 @@ def ordinal_items(model: Specification, table: Table, continuous: Collection[str
     return items.intersection(columns)
 
 
+def with_items(model: Specification, table: Table, continuous: Collection[str]) -> Table:
+    """The table as numbers, with the model's ordinal items named in its `ordinal`.
+
+    `continuous` names the variables that are never items, and may have wildcards.
+    """
+    numbers: set[str] = set()
+    for pattern in continuous:
+        with suppress(InputError):  # it may fit only columns that the model does not use
+            numbers.update(matches([pattern], table.names))
+    items = frozenset(_ordinal_items(model, table, numbers))
+    table = attrs.evolve(table, ordinal=table.ordinal | items).as_continuous()
+    return attrs.evolve(table, ordinal=items)
+
+
 def covariates_of(model: Specification) -> list[str]:
     """The measured causes that nothing in the model explains, nor joins to what it explains."""
     if model.from_syntax:
@@ -78,7 +91,7 @@ class Survey:
     """The groups' samples, in the order of their first rows, with each variable over its scale."""
 
     method: str
-    """ML, FIML, MLR, FIML-MLR or WLSMV."""
+    """ML, FIML, MLM, MLR, FIML-MLR or WLSMV."""
     names: tuple[str, ...]
     labels: tuple[Level | None, ...]
     samples: tuple[Sample, ...]
@@ -112,7 +125,8 @@ def survey_of(model: Specification, table: Table, method: Method | None = None) 
         )
     covariates = covariates_of(model)
     given = [table.names.index(name) for name in covariates]
-    table = complete_rows(table) if method == "ml" else _usable(table, given if items else None)
+    whole = method in ("ml", "mlm")
+    table = complete_rows(table) if whole else _usable(table, given if items else None)
     values, deviations, levels = _scaled(table, items)
     weights = np.ones(table.rows) if table.weights is None else table.weights
     rows = Rows(values, weights, None if table.units is None else table.units.codes)
@@ -138,32 +152,40 @@ def survey_of(model: Specification, table: Table, method: Method | None = None) 
             raise (
                 error if label is None else InputError(f"in the group '{label}', {error}")
             ) from None
-    name = "WLSMV"
-    if not items:
-        robust = table.units is not None or method == "mlr"
-        if method is None and not robust:
-            robust = not all(is_normal(s, given) for s in samples if isinstance(s, NormalSample))
-        name = "MLR" if robust else "ML"
-        if not table.complete or method == "fiml":
-            name = "FIML-MLR" if robust else "FIML"
-        if name == "ML":
-            samples = [normal_sample(part, wishart=True) for part in parts]
+    name = "WLSMV" if items else _likelihood_method(table, samples, given, method)
+    if name == "ML":
+        samples = [normal_sample(part, wishart=True) for part in parts]
     return Survey(
         name, table.names, tuple(labels), tuple(samples), deviations, levels, tuple(covariates)
     )
+
+
+def _likelihood_method(
+    table: Table, samples: Sequence[Sample], given: Sequence[int], method: Method | None
+) -> str:
+    """Under heavy tails MLM's test keeps its level far better than MLR's, but needs whole rows."""
+    if method is None and table.units is not None:
+        method = "mlr"
+    elif method is None and all(
+        is_normal(s, given) for s in samples if isinstance(s, NormalSample)
+    ):
+        method = "ml" if table.complete else "fiml"
+    elif method is None:
+        method = "mlm" if table.complete else "mlr"
+    return "FIML-MLR" if method == "mlr" and not table.complete else method.upper()
 
 
 def _usable(table: Table, given: Sequence[int] | None) -> Table:
     """The rows with any value. Ordinal items are fitted given covariates, which must be there."""
     if table.complete:
         return table
-    seen, size = ~np.isnan(table.values), len(table.names)
+    seen = ~np.isnan(table.values)
     if given is None:
         kept, why = seen.any(axis=1), "no values"
-        if size > MOST_INCOMPLETE or len(patterns_of(seen)[0]) * size**2 > _MOST_PATTERN_CELLS:
+        if not within_limits(seen):
             raise InputError(
-                f"full information takes at most {MOST_INCOMPLETE} variables, and patterns of gaps "
-                f"× variables² up to {_MOST_PATTERN_CELLS:,}. Fit a part of the model, or use "
+                f"full information takes at most {MOST_VARIABLES} variables, and patterns of gaps "
+                f"× variables² up to {MOST_CELLS:,}. Fit a part of the model, or use "
                 "--method ml for the complete rows alone."
             )
     else:
@@ -211,10 +233,7 @@ def _check(rows: Rows, names: Sequence[str], levels: Mapping[str, tuple[float, .
                     f"no row has '{name}' at {levels[name][counts.argmin()]:g}, so a threshold is "
                     "unknown. Merge that level with the next, or use --continuous."
                 )
-    if rows.units is not None and (count := len(np.unique(rows.units))) < _FEW_UNITS:
-        if count < 5:
-            raise InputError(f"{count} units are too few to estimate errors. Use --group instead.")
-        current().warn(f"With only {count} units, the errors and the test are rough.")
+    counted_units(rows)
 
 
 def _normal(rows: Rows, names: Sequence[str]) -> NormalSample:
@@ -223,50 +242,15 @@ def _normal(rows: Rows, names: Sequence[str]) -> NormalSample:
     return sample
 
 
-def is_normal(sample: NormalSample, given: Sequence[int]) -> bool:
-    """Whether fourth moments, given the covariates, are as normal theory takes them to be.
-
-    The tests are of Mardia's kurtosis, each variable's own, and a variance that depends on the
-    covariates. Together they reject fewer than 1 in 200 normal samples.
-    """
-    weights, residuals = sample.rows.weights, sample.residuals(sample.best)
-    distances = np.einsum("ij,ij->i", residuals, sample.x) - 1
-    seen, residuals = np.delete(sample.seen, given, 1), np.delete(residuals[:, :-1], given, 1)
-    sizes = seen.sum(axis=1)
-    if given:
-        own = normal_sample(sample.rows._replace(values=sample.rows.values[:, given]))
-        outer = np.einsum("ij,ij->i", own.residuals(own.best), own.x) - 1
-        distances = distances - outer
-        excess = distances - sizes
-        for cause in (outer, *own.x.T[:-1]):
-            cause = cause - weights @ cause / sample.n
-            spread = math.sqrt(weights @ (2 * sizes * cause**2))
-            if abs(weights @ (excess * cause)) > 4.5 * spread + 1e-6:
-                return False
-    expected = float(weights @ (sizes * (sizes + 2)))
-    ratio = float(weights @ distances**2) / expected * (sample.n + 1) / (sample.n - 1)
-    if abs(math.log(ratio)) > 3.5 * math.sqrt(8 / expected):
-        return False
-    whole = sample.seen.all(axis=1) * weights  # only these rows' residuals share a variance
-    if (cases := whole.sum()) < 20:
-        return True
-    squares = residuals**2
-    kurtosis = whole @ squares**2 * cases / (whole @ squares) ** 2
-    return bool(np.abs(1 - 3 / kurtosis).max() * math.sqrt(3 * cases / 8) < 4.5)
-
-
 def needs_survey(model: Specification, table: Table, method: Method | None) -> bool:
     """Whether one covariance matrix, of the complete rows, would not do."""
     if table.groups is not None or table.units is not None:
         return True
     if method is not None or table.ordinal or not table.complete:
         return method != "ml"
-    correlation_root(covariance_of(table))
-    means, deviations, _ = table.moments
-    weights = np.ones(table.rows) if table.weights is None else table.weights
     if len(model.parameters) + len(model.measured) > MOST_PARAMETERS:
         return False  # only a DAG can be so large, and its closed form takes normal theory
-    sample = normal_sample(Rows((table.values - means) / deviations, weights))
+    sample = standardised_sample(table)[0]
     return not is_normal(sample, [table.names.index(name) for name in covariates_of(model)])
 
 

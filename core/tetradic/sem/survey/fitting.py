@@ -107,14 +107,19 @@ class SurveyFit:
 
     @cached_property
     def inverse(self) -> Floats | None:
-        """As in lavaan, gaps and robust errors take the observed information."""
-        if self.expected_inverse is None or self.model.survey.method in ("ML", "WLSMV"):
+        """As in lavaan, FIML and MLR take the observed information."""
+        if self.expected_inverse is None or self.model.survey.method in ("ML", "MLM", "WLSMV"):
             return self.expected_inverse
         return inverse_information(self.point.hessian, self.model.ties)
 
     @cached_property
     def meat(self) -> Floats:
-        return diagonal_blocks([state.meat() for state in self.point.states])
+        blocks = [state.meat() for state in self.point.states]
+        if self.model.survey.method == "MLM":  # fourth moments are taken about their means
+            pairs = zip(self.point.derivatives, self.point.samples, strict=True)
+            centres = [np.outer(slope, slope) / sample.n for (slope, _), sample in pairs]
+            blocks = list(map(np.subtract, blocks, centres))
+        return diagonal_blocks(blocks)
 
     @cached_property
     def covariance(self) -> Floats:

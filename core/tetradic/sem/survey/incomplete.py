@@ -16,6 +16,10 @@ from tetradic.sem.ram import Vectors
 from tetradic.sem.survey.likelihood import Complete, Deviance, NormalSample
 from tetradic.sem.survey.samples import Rows, keep_going
 
+MOST_VARIABLES = 100
+MOST_CELLS = 50_000_000
+"""Of patterns of gaps × variables²."""
+
 _EM_STEPS = 8
 _SCHEDULE = Schedule(tolerance=1e-12, most_steps=100, rounding=1e-9)
 
@@ -29,6 +33,11 @@ def patterns_of(seen: Bools) -> tuple[Ints, Ints]:
     packed = np.ascontiguousarray(np.packbits(seen, axis=1))
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def within_limits(seen: Bools) -> bool:
+    size: int = seen.shape[1]
+    return size <= MOST_VARIABLES and len(patterns_of(seen)[0]) * size**2 <= MOST_CELLS
 
 
 class Incomplete(NormalSample):

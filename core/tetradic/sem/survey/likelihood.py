@@ -122,15 +122,20 @@ class Complete(NormalSample):
 
     @cached_property
     def trace(self) -> float:
+        return self.trace_at(self.moments)
+
+    def trace_at(self, moments: Floats) -> float:
+        """tr(WΓ), for normal theory's weights W at some moments and the rows' fourth moments Γ."""
         _, weights, units = self.rows
-        white = self.x @ np.linalg.cholesky(self.best.precision)
+        root = np.linalg.inv(np.linalg.cholesky(moments))
+        white, mean = self.x @ root.T, root @ self.moments @ root.T
         if units is None:
             lengths = np.einsum("ij,ij->i", white, white)
-            return float(weights @ (lengths**2 - 2 * lengths + len(self.moments))) / (2 * self.n)
-        order, total, identity = np.argsort(units), 0.0, np.eye(len(self.moments))
+            return float(weights @ lengths**2 / self.n - np.vdot(mean, mean)) / 2
+        order, total = np.argsort(units), 0.0
         parts = np.split(order, np.flatnonzero(np.diff(units[order])) + 1)
         for own in parts:
-            excess = (white[own].T * weights[own]) @ white[own] - weights[own].sum() * identity
+            excess = (white[own].T * weights[own]) @ white[own] - weights[own].sum() * mean
             total += float(np.vdot(excess, excess))
         return total / (2 * self.n) * len(parts) / max(len(parts) - 1, 1)
 
@@ -154,8 +159,8 @@ class Likelihood:
             totals[:-1, p - 1] -= sample.centre
         weighted = totals @ errors
         self._basis = np.concatenate([totals, weighted @ self._totals.T], axis=1)
-        self._moments = weighted @ totals.T
-        self._at = sample.deviance(self._moments)
+        self.moments = weighted @ totals.T
+        self._at = sample.deviance(self.moments)
         self.discrepancy = self._at.value - sample.best.value
         if not math.isfinite(self.discrepancy):
             raise np.linalg.LinAlgError("the moments overflow")
@@ -184,5 +189,33 @@ class Likelihood:
 
         return self.sample.rows.outer_sum(scores, 32 * (len(a.u) + len(self._totals)))
 
+    def given(self, covariates: list[int]) -> tuple[float, Floats]:
+        """For complete rows, tr(WΓ) and the meat, less the part that the covariates predict."""
+        sample, a, weights = self.sample, self._vectors, self.sample.rows.weights
+        own = [*covariates, -1]
+        predicted = sample.x[:, own] @ np.linalg.solve(
+            sample.moments[np.ix_(own, own)], sample.moments[own]
+        )
+        root = np.linalg.cholesky(self._at.precision)
+        x, y, basis = sample.x @ root, predicted @ root, root.T @ self._basis
+        mean = ((x.T * weights) @ x - (y.T * weights) @ y) / sample.n
+        xx, xy, yy = (np.einsum("ij,ij->i", *pair) ** 2 for pair in ((x, x), (x, y), (y, y)))
+        centre = (basis.T @ mean @ basis)[a.u, a.v]
+
+        def scores(rows: Ints) -> Floats:
+            z, w = basis.T @ x[rows].T, basis.T @ y[rows].T
+            return np.asarray(
+                2 * a.weights[:, None] * (z[a.u] * z[a.v] - w[a.u] * w[a.v] - centre[:, None])
+            )
+
+        trace = float(weights @ (xx - 2 * xy + yy) / sample.n - np.vdot(mean, mean)) / 2
+        return trace, sample.rows.outer_sum(scores, 64 * (len(a.u) + len(self._totals)))
+
+    def unrestricted(self) -> tuple[Floats, Floats]:
+        """The sandwich's bread and meat in this model's directions, at the sample's own moments."""
+        other = copy(self)
+        other._at = self.sample.best
+        return self.sample.hessian(other._at, self._basis, self._vectors, False), other.meat()
+
     def reproduced(self) -> NormalSample:
-        return self.sample.like(self._moments)
+        return self.sample.like(self.moments)

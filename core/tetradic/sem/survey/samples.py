@@ -19,6 +19,7 @@ from tetradic.sem.ram import Equations, Vectors
 ONE = ""
 """The name of the constant."""
 
+_FEW_UNITS = 30
 _BLOCK_BYTES = 250_000_000
 
 
@@ -55,6 +56,16 @@ class Rows(NamedTuple):
             own, firsts = np.unique(units[rows], return_index=True)
             sums[:, own] += np.add.reduceat(block, firsts, axis=1)
         return sums @ sums.T * (size / (size - 1))
+
+
+def counted_units(rows: Rows) -> int:
+    """How many units there are, or 0 if the rows have none. Too few are refused."""
+    count = 0 if rows.units is None else len(np.unique(rows.units))
+    if 0 < count < 5:
+        raise InputError(f"{count} units are too few to estimate errors. Leave out --unit.")
+    if 0 < count < _FEW_UNITS:
+        current().warn(f"With only {count} units, the errors and tests are rough.")
+    return count
 
 
 def keep_going() -> None:

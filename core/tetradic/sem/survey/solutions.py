@@ -25,7 +25,7 @@ _BATCH = 500
 
 def has_means(model: Model) -> bool:
     """As in lavaan, means are left out unless the model, groups, gaps or thresholds need them."""
-    plain = model.survey.method in ("ML", "MLR") and len(model.table) == 1
+    plain = model.survey.method in ("ML", "MLM", "MLR") and len(model.table) == 1
     return not plain or bool(model.specification.mean_structure)
 
 
@@ -61,13 +61,9 @@ def _solution(found: SurveyFit, group: int) -> Solution:
         variances[means_at] = ((slopes @ covariance) * slopes).sum(axis=1)
 
     implied[one, one] = errors[one, one] = 1
-    signs, spreads = np.sign(model.scales), np.sqrt(implied.diagonal())
+    spreads = np.sqrt(implied.diagonal())
     standardised, deltas = np.ones(len(values)), np.ones(one)
-    standardised[:count] = values[:count] * np.where(
-        equations.is_covariance,
-        cells.factors(signs * np.sqrt(errors.diagonal())),
-        cells.factors(signs * spreads),
-    )
+    standardised[:count] = equations.standardised(values[:count], errors, implied, model.scales)
     for at in range(count, len(rows)):
         if rows[at].op == "|":
             standardised[at] = values[at] / spreads[equations.index[rows[at].lhs]]

@@ -1,0 +1,117 @@
+"""Regressions that need the rows: robust errors, and the logistic model."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from tetradic.arrays import Floats
+from tetradic.data.table import Table
+from tetradic.errors import InputError
+from tetradic.running.distributions import chi2_p, normal_quantile
+from tetradic.sem.regression import Regression
+from tetradic.sem.survey.samples import Rows, counted_units, keep_going
+
+Method = Literal["ols", "robust", "logistic"]
+
+_LEVEL = 0.002  # of each test of the errors, so that few normal samples lose the exact theory
+
+
+class Design:
+    """The complete rows of a table whose last variable is the target, with standard regressors.
+
+    Coefficients end in the intercept.
+    """
+
+    def __init__(self, table: Table) -> None:
+        means, deviations, _ = table.moments
+        weights = np.ones(table.rows) if table.weights is None else table.weights
+        self.rows = Rows(table.values, weights, None if table.units is None else table.units.codes)
+        self.units = counted_units(self.rows)
+        self.n, self.y, self.target = table.n, table.values[:, -1], table.names[-1]
+        self.x = (table.values - means) / deviations
+        self.x[:, -1] = 1
+        self._back = np.diag([*1 / deviations[:-1], 1.0])
+        self._back[-1, :-1] = -means[:-1] / deviations[:-1]
+
+    def least_squares(self, plain: Regression, always: bool) -> tuple[str, Regression] | None:
+        """The errors by unit (CR1), or HC3 if the residuals call for it. Otherwise None."""
+        x, weights = self.x, self.rows.weights
+        bread = np.linalg.inv((x.T * weights) @ x)
+        slopes = bread @ (x.T @ (weights * self.y))
+        residuals = self.y - x @ slopes
+        if self.units:
+            meat = self._meat(residuals) * (self.n - 1) / plain.df
+        elif always or (plain.r2 < 1 and self._irregular(residuals)):
+            leverages = np.einsum("ij,ij->i", x @ bread, x)
+            # A row that decides a coefficient alone has no residual to tell its variance by.
+            alone, typical = leverages > 1 - 1e-8, math.sqrt(plain.residual_variance)
+            meat = self._meat(
+                np.where(alone, typical, residuals / np.where(alone, 1, 1 - leverages))
+            )
+        else:
+            return None
+        covariance = self._back @ bread @ meat @ bread @ self._back.T
+        df = self.units - 1 if self.units else plain.df
+        found = attrs.evolve(plain, coefficients=self._back @ slopes, covariance=covariance, df=df)
+        return "OLS-CR1" if self.units else "OLS-HC3", found
+
+    def _meat(self, residuals: Floats) -> Floats:
+        return self.rows.outer_sum(
+            lambda rows: self.x[rows].T * residuals[rows], 16 * self.x.shape[1]
+        )
+
+    def _irregular(self, residuals: Floats) -> bool:
+        """Whether the residuals' kurtosis is not normal, or their variance follows a regressor."""
+        weights, n = self.rows.weights, self.n
+        squares = (residuals / np.abs(residuals).max()) ** 2
+        squares = squares * n / (weights @ squares) - 1
+        spread = float(weights @ squares**2) / n
+        if abs(1 - 3 / (spread + 1)) * math.sqrt(3 * n / 8) > normal_quantile(_LEVEL) + 10 / n**0.5:
+            return True
+        terms = np.hstack([self.x[:, :-1], self.x[:, :-1] ** 2])
+        terms -= weights @ terms / n
+        products, own = (terms.T * weights) @ terms, (weights * squares) @ terms
+        if not len(own) or spread < 1e-9:
+            return False
+        # Koenker's test on all the terms at once, and on each alone.
+        slopes, _, rank, _ = np.linalg.lstsq(products, own, rcond=1e-9)
+        largest = float((own**2 / np.maximum(products.diagonal(), 1e-9 * n)).max()) / spread
+        alone = chi2_p(largest, 1) * len(own) * 10
+        return min(chi2_p(float(slopes @ own) / spread, int(rank)), alone) < _LEVEL
+
+    def logistic(self) -> Regression:
+        """The log odds of the target's greater value. R² is McFadden's."""
+        from scipy.special import expit
+
+        x, weights, events = self.x, self.rows.weights, self.y == self.y.max()
+        slopes = np.zeros(x.shape[1])
+        for _ in range(30):
+            keep_going()
+            chances = expit(x @ slopes)
+            information = (x.T * (weights * chances * (1 - chances))) @ x
+            step = np.linalg.lstsq(information, x.T @ (weights * (events - chances)))[0]
+            slopes = slopes + step
+            if np.abs(step).max() < 1e-9:
+                break
+        if np.abs(step).max() >= 1e-9 or np.linalg.eigvalsh(information)[0] < 1e-9:
+            raise InputError(
+                f"some regressors predict '{self.target}' perfectly, so their odds ratios are "
+                "infinite. Leave those out, merge rare categories, or use --method robust."
+            )
+        covariance = np.linalg.inv(information)
+        if self.units:
+            covariance = covariance @ self._meat(events - chances) @ covariance
+        share = float(weights @ events) / self.n
+        null = -self.n * (share * math.log(share) + (1 - share) * math.log(1 - share))
+        fitted = float(weights @ np.logaddexp(0, np.where(events, -1, 1) * (x @ slopes)))
+        return Regression(
+            self._back @ slopes,
+            self._back @ covariance @ self._back.T,
+            df=self.units - 1 if self.units else self.n - len(slopes),
+            r2=1 - fitted / null,
+            residual_variance=float(weights @ (events - chances) ** 2) / self.n,
+        )
