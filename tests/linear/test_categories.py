@@ -86,7 +86,7 @@ def test_measurement_results_name_their_methods():
             heading = str(result).split("\n")[0]
             assert "Search: " in heading
             assert f"est: {test}" in heading
-            assert ("fit is to polychoric" in str(result)) == (test == "polychoric")
+            assert ("(WLSMV)" in str(result)) == (test == "polychoric")
 
 
 def test_small_coefficients_keep_their_digits_and_rows_are_grouped(cars):

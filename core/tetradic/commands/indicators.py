@@ -16,7 +16,7 @@ from tetradic.graph.mixed import Graph
 from tetradic.interfaces import Plugin, Search, TetradTest
 from tetradic.options import as_names
 from tetradic.problem import Problem
-from tetradic.sem.survey.data import on_a_scale
+from tetradic.sem.survey.items import on_a_scale
 from tetradic.sem.survey.measuring import Measurer
 
 if TYPE_CHECKING:

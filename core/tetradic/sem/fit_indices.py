@@ -73,7 +73,7 @@ def _noncentrality(chi2: float, df: int, below: float) -> float:
     if df <= 0 or 1 - chi2_p(chi2, df) <= below:
         return 0.0
     middle, reach = max(chi2 - df, 0) / 2, 10 * math.sqrt(chi2) + 40
-    if middle > 1e4:  # the normal approximation is then exact to the digits shown
+    if middle > 1e7:  # the normal approximation is then exact to the digits shown
         return 2 * middle - math.copysign(1.644854, below - 0.5) * math.sqrt(4 * chi2 - 2 * df)
     counts = np.arange(max(int(middle - reach), 0), middle + reach)
     falls = _poisson(counts + df / 2, chi2 / 2)

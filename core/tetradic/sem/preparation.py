@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, compress, product
 
 import attrs
 import numpy as np
@@ -12,7 +12,7 @@ from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.encoding import with_indicators
 from tetradic.data.sheet import Sheet
-from tetradic.data.table import Table
+from tetradic.data.table import Level, Table
 from tetradic.errors import InputError, listed
 from tetradic.graph.lags import Lags
 from tetradic.graph.mixed import CIRCLE, TAIL, Graph
@@ -104,8 +104,20 @@ def with_values(
         tuple(map(Normal, means - paths @ means, np.maximum(errors.diagonal(), 0))),
         links,
         centred=not isinstance(data, Table),
-        categories=specification.categories,
+        categories={**_binary(specification, data), **specification.categories},
     )
+
+
+def _binary(specification: Specification, data: object) -> dict[str, tuple[Level, ...]]:
+    """The variables that hold only 0 and 1, whose means are probabilities."""
+    if not isinstance(data, Table):
+        return {}
+    own = [
+        v for v in specification.measured if v.rpartition("=")[0] not in specification.categories
+    ]
+    values = data.select(own).values
+    only = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0)
+    return dict.fromkeys(compress(own, only), (0, 1))
 
 
 def needing_indicators(table: Table) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import combinations
 from typing import ClassVar, NamedTuple
 
 import attrs
@@ -178,6 +179,13 @@ class Specification:
         new = {parameter.place: parameter for parameter in map(Parameter.of, edges)}
         kept = [parameter for parameter in self.parameters if parameter.place not in new]
         return attrs.evolve(self, parameters=(*kept, *new.values()))
+
+    def with_covarying_causes(self) -> Specification:
+        """The model in which the measured variables that have no cause are free to covary."""
+        effects = {p.edge.b for p in self.parameters if p.is_path}
+        causes = tuple(name for name in self.measured if name not in effects)
+        model = self.adding((a, "<->", b) for a, b in combinations(causes, 2))
+        return attrs.evolve(model, covariates=self.covariates or causes)
 
     def hiding(self, names: Iterable[str]) -> Specification:
         """The model with these variables latent as well, each with a scale."""

@@ -175,6 +175,11 @@ class LinearFit(EstimateResult):
             return Inputs(graph=fitted.graph, result=self)
         return Inputs(model=fitted, result=self)
 
+    @property
+    def beyond_product(self) -> list[str]:
+        """What its graph lacks, so that only a picture is saved."""
+        return ["thresholds"] * bool(self.ordinal) + ["groups"] * bool(self.groups)
+
     def factor_scores(self) -> Table:
         """Each row's likeliest value of each latent, given the values that the row has."""
         from tetradic.sem.factor_scores import factor_scores

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +18,9 @@ from tetradic.sem.preparation import model_and_numbers
 from tetradic.sem.signs import oriented
 from tetradic.sem.specification import Specification
 from tetradic.sem.survey.chi_square import is_nested, nested_test
-from tetradic.sem.survey.data import Survey, covariates_of, matrix_survey, needs_survey, survey_of
+from tetradic.sem.survey.data import Survey, planned
 from tetradic.sem.survey.fitting import SurveyFit, fit_survey
+from tetradic.sem.survey.items import covariates_of
 from tetradic_plugins.ml.checks import checked_fit, impropriety
 from tetradic_plugins.ml.result import Comparison, LinearFit
 
@@ -35,26 +35,13 @@ def fitted(inputs: Inputs, options: ML) -> LinearFit:
     model, data = _model(inputs, options)
     if options.factor_scores and not (model.latents and isinstance(data, Table)):
         raise InputError("factor scores need a model with latents, and rows of data.")
-    elaborate = any(
-        [
-            model.mean_structure,
-            model.beyond_covariances(),
-            equal,
-            options.invariance,
-            options.against,
-        ]
-    )
-    survey = None
-    if isinstance(data, Covariance):
-        survey = matrix_survey(model, data, options.method) if elaborate or options.method else None
-        model = attrs.evolve(model, mean_structure=())
-    elif elaborate or needs_survey(model, data, options.method):
-        survey = survey_of(model, data, options.method)
+    compared = bool(equal or options.invariance or options.against)
+    model, survey = planned(model, data, options.method, compared)
     if survey is None:
         covariance = covariance_of(data)
         result = LinearFit.of(checked_fit(model, covariance), data)
     else:
-        found = fit_survey(oriented(model, survey.correlation), survey, equal)
+        found = fit_survey(model, survey, equal)
         result = LinearFit.of_survey(found, data)
         if options.invariance:
             result = attrs.evolve(result, comparisons=tuple(_ladder(found, equal)))
@@ -68,12 +55,7 @@ def fitted(inputs: Inputs, options: ML) -> LinearFit:
 
 def _model(inputs: Inputs, options: ML) -> tuple[Specification, Table | Covariance]:
     model, data = model_and_numbers(inputs)
-    if options.covary_causes:
-        effects = {p.edge.b for p in model.parameters if p.is_path}
-        causes = tuple(name for name in model.measured if name not in effects)
-        model = model.adding((a, "<->", b) for a, b in combinations(causes, 2))
-        model = attrs.evolve(model, covariates=model.covariates or causes)
-    return model, data
+    return model.with_covarying_causes() if options.covary_causes else model, data
 
 
 def _ladder(first: SurveyFit, equal: Sequence[str]) -> Iterator[Comparison]:

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import attrs
 
-from tetradic import Exporter, Inputs, Reader, hookimpl
+from tetradic import Exporter, Inputs, Reader, hookimpl, option
 from tetradic.interfaces import Plugin
 from tetradic.io.exporting import WITH_GRAPH, write_lines
+from tetradic.options import Names, as_names
+
+_CAUSES = "Let the measured variables without causes covary."
 
 
 @attrs.frozen
-class Eqs(Exporter):
+class _Job(Exporter):
+    method: Literal["ml"] | None = option(
+        None, "With ml, ordinal items count as numbers, and rows with gaps are left out."
+    )
+    covary_causes: bool = option(False, _CAUSES)
+
+
+@attrs.frozen
+class Eqs(_Job):
     """An EQS job: a linear model with its covariance matrix."""
 
     accepts = WITH_GRAPH
@@ -23,11 +34,11 @@ class Eqs(Exporter):
         from tetradic_plugins.statwriter.eqs import lines
         from tetradic_plugins.statwriter.jobs import job_of
 
-        write_lines(lines(*job_of(content)), file)
+        write_lines(lines(*job_of(content, self.method, self.covary_causes)), file)
 
 
 @attrs.frozen
-class Lisrel(Exporter):
+class Lisrel(_Job):
     """A LISREL job in matrix syntax: a linear model with its covariance matrix."""
 
     accepts = WITH_GRAPH
@@ -37,11 +48,11 @@ class Lisrel(Exporter):
         from tetradic_plugins.statwriter.jobs import job_of
         from tetradic_plugins.statwriter.lisrel import lines
 
-        write_lines(lines(*job_of(content)), file)
+        write_lines(lines(*job_of(content, self.method, self.covary_causes)), file)
 
 
 @attrs.frozen
-class Calis(Exporter):
+class Calis(_Job):
     """A SAS job for PROC CALIS: a linear model with its covariance matrix."""
 
     accepts = WITH_GRAPH
@@ -51,21 +62,29 @@ class Calis(Exporter):
         from tetradic_plugins.statwriter.calis import lines
         from tetradic_plugins.statwriter.jobs import job_of
 
-        write_lines(lines(*job_of(content)), file)
+        write_lines(lines(*job_of(content, self.method, self.covary_causes)), file)
 
 
 @attrs.frozen
 class Lavaan(Exporter):
-    """An R script that fits a linear model to its covariance matrix with lavaan."""
+    """An R script that fits a linear model with lavaan, by the method that estimate would use."""
 
     accepts = WITH_GRAPH
     endings = (".r",)
+    handles = ("groups", "units", "ordinal")
+
+    method: Literal["ml", "fiml", "mlm", "mlr", "wlsmv"] | None = option(
+        None, "How to fit, as in estimate. By default it follows from the data."
+    )
+    equal: Names = option((), "Kinds of parameter that the groups share, such as loadings.")
+    covary_causes: bool = option(False, _CAUSES)
 
     def write(self, content: Inputs, file: BinaryIO) -> None:
-        from tetradic_plugins.statwriter.jobs import job_of
-        from tetradic_plugins.statwriter.lavaan import lines
+        from tetradic_plugins.statwriter.jobs import model_and_items
+        from tetradic_plugins.statwriter.lavaan_script import lines
 
-        write_lines(lines(*job_of(content)), file)
+        model, data = model_and_items(content, self.covary_causes)
+        write_lines(lines(model, data, self.method, as_names(self.equal)), file)
 
 
 @attrs.frozen

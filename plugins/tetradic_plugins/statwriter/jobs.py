@@ -6,16 +6,22 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
+import attrs
 import numpy as np
 
-from tetradic.data.covariance import Covariance
+from tetradic.data.covariance import Covariance, covariance_of
 from tetradic.data.encoding import coding
+from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
 from tetradic.inputs import Inputs
+from tetradic.options import as_names
 from tetradic.running import current
 from tetradic.sem.identification import unidentified
-from tetradic.sem.preparation import model_and_data
+from tetradic.sem.preparation import expand_categories, model_and_numbers, specification_for
+from tetradic.sem.signs import oriented
 from tetradic.sem.specification import Parameter, Specification
+from tetradic.sem.survey.data import needs_survey
+from tetradic.sem.survey.items import with_items
 
 TITLE = "Linear model written by tetradic"
 WIDTH = 79
@@ -25,9 +31,38 @@ _DIGITS = 14
 _WIDEST_UNITS = 300
 
 
-def job_of(content: Inputs) -> tuple[Specification, Covariance]:
-    """The model and its covariances. A model that is not identified gets a warning."""
-    specification, covariance = model_and_data(content, "this format")
+def model_and_items(content: Inputs, causes: bool) -> tuple[Specification, Table | Covariance]:
+    """The model and its data as `estimate` takes them. With `causes`, those covary."""
+    if isinstance((content := expand_categories(content)).data, Table) and content.has_graph:
+        model, table = specification_for(content.model, content.main_graph()), content.data
+        table = attrs.evolve(table, units=None) if table.lags else table
+        continuous = as_names(current().options.get("continuous"))
+        content = attrs.evolve(content, data=with_items(model, table, continuous))
+    model, data = model_and_numbers(content)
+    return model.with_covarying_causes() if causes else model, data
+
+
+def job_of(content: Inputs, method: str | None, causes: bool) -> tuple[Specification, Covariance]:
+    """For a program that is given covariances, and fits them by maximum likelihood."""
+    model, data = model_and_items(content, causes)
+    model.require_covariances("this format")
+    if isinstance(data, Table) and method is None:
+        if data.ordinal or not data.complete:
+            raise InputError(
+                f"this format cannot hold {'ordinal items' if data.ordinal else 'rows with gaps'}. "
+                "Save as .R, or add --method ml for the covariances of the complete rows."
+            )
+        if needs_survey(model, data, None):
+            current().warn("The rows are not normal, and this job's errors and test assume so.")
+    return matrix_job(model, covariance_of(data))
+
+
+def matrix_job(
+    specification: Specification, covariance: Covariance
+) -> tuple[Specification, Covariance]:
+    """The model with the signs that `estimate` gives. One that is not identified gets a warning."""
+    if specification.markers and np.linalg.eigvalsh(covariance.correlation)[0] > 1e-9:
+        specification = oriented(specification, covariance.correlation)
     if len(specification.parameters) <= _MOST_CHECKED and (lost := unidentified(specification)):
         names = listed(parameter.name for parameter in lost)
         current().warn(f"The model is not identified: no data could determine {names}.")

@@ -1,14 +1,14 @@
 """In lavaan a number with `*` fixes a parameter. What `sem` would add by default is fixed at 0."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from tetradic import Covariance, Inputs
+from tetradic import Inputs
 from tetradic.io.exporting import check_marks, check_names
 from tetradic.running import current
 from tetradic.sem.preparation import specification_for
 from tetradic.sem.specification import Parameter, Specification
 from tetradic_plugins.statwriter import jobs
-from tetradic_plugins.statwriter.jobs import decimal, wrapped
+from tetradic_plugins.statwriter.jobs import decimal
 from tetradic_plugins.statwriter.lavaan_syntax import correlated_by_default, parse
 
 _RESERVED = (
@@ -19,31 +19,13 @@ _MOST_PAIRED = 10
 """The largest group whose default covariances are fixed at 0 pair by pair."""
 
 
-def _namer() -> jobs.Namer:
+def r_namer() -> jobs.Namer:
     return jobs.Namer(200, _RESERVED, extra="_.", cased=True)
-
-
-def lines(specification: Specification, covariance: Covariance) -> Iterator[str]:
-    namer = _namer()
-    names = namer.names(specification.names)
-    yield f"# {jobs.TITLE}"
-    yield from jobs.mapping(names, "# ")
-    yield from ("library(lavaan)", "", "model <- '")
-    yield from (f"  {line}" for line in _statements(specification, names, namer))
-    yield from ("'", "")
-    yield from _vector("variables", [f'"{names[name]}"' for name in specification.measured])
-    rows = covariance.matrix.tolist()
-    yield from _vector("triangle", [repr(v) for i, row in enumerate(rows) for v in row[: i + 1]])
-    yield f"S <- matrix(0, {len(rows)}, {len(rows)}, dimnames = list(variables, variables))"
-    yield "S[upper.tri(S, diag = TRUE)] <- triangle"
-    yield from ("S[lower.tri(S)] <- t(S)[lower.tri(S)]", "")
-    yield f'fit <- sem(model, sample.cov = S, sample.nobs = {covariance.n}, likelihood = "wishart")'
-    yield "print(summary(fit, fit.measures = TRUE, standardized = TRUE))"
 
 
 def model_lines(content: Inputs) -> Iterator[str]:
     """The model alone. It has to meet its data later, so no name may change."""
-    graph, namer = content.main_graph(), _namer()
+    graph, namer = content.main_graph(), r_namer()
     remedy = "Direct them, as equivalent --pick does, or save as .g or .json."
     check_marks(graph, "lavaan's syntax", ["-->", "<->"], remedy)
     if content.kind == "linear":
@@ -52,7 +34,7 @@ def model_lines(content: Inputs) -> Iterator[str]:
     rule = "a name is a letter followed by letters, digits, _ or ."
     check_names(graph, "lavaan's syntax", lambda name: names[name] != name, rule)
     specification = specification_for(content.model, graph)
-    return _statements(specification, names, namer)
+    return statements(specification, names, namer)
 
 
 def _names(
@@ -63,13 +45,14 @@ def _names(
     return names | {name: f"{names[a]}:{names[b]}" for name, (a, b) in products.items()}
 
 
-def _vector(name: str, items: list[str]) -> Iterator[str]:
-    return wrapped([*(f"{item}," for item in items[:-1]), f"{items[-1]})"], f"{name} <- c(", "  ")
-
-
-def _statements(
-    specification: Specification, names: dict[str, str], namer: jobs.Namer
+def statements(
+    specification: Specification,
+    names: dict[str, str],
+    namer: jobs.Namer,
+    ordinal: Collection[str] = (),
 ) -> Iterator[str]:
+    """An ordinal item's error variance is no parameter, and so is not stated."""
+    derived = {Parameter(names[v], "~~", names[v]).place for v in ordinal}
     rows = [*specification.parameters, *specification.mean_structure]
     forms = [form for own in specification.by_group.values() for form in own]
     labelled = [p.label for p in (*rows, *forms) if p.label]
@@ -97,7 +80,7 @@ def _statements(
         if parameter.place not in known and parameter.lhs not in added.covariates
     ]
     markers = {p.lhs: p for p in reversed(stated) if p.op == "=~"}
-    for parameter in stated:
+    for parameter in (p for p in stated if p.place not in derived):
         own, modifiers = by_group.get(parameter.place) or (parameter,), []
         if any(p.value is not None for p in own) or parameter is markers.get(parameter.lhs):
             modifiers.append(["NA" if p.value is None else decimal(p.value) for p in own])

@@ -9,7 +9,6 @@ import attrs
 from tetradic.commands.declaration import RunOptions, command
 from tetradic.data.read_options import ReadOptions
 from tetradic.data.series import Grouping, Series
-from tetradic.errors import InputError
 from tetradic.inputs import Source
 from tetradic.interfaces import LINEAR, Estimator
 from tetradic.options import Whole
@@ -35,7 +34,7 @@ def estimate(
         >>> slope.lhs, slope.op, slope.rhs, round(slope.estimate, 2)
         ('y', '~', 'x', 0.5)
     """
-    from tetradic.commands.estimate.preparation import add_products, prepared
+    from tetradic.commands.estimate.preparation import add_products, prepared, row_labels
     from tetradic.commands.request import Request, prefer_model
     from tetradic.commands.time_series import follow_lags
     from tetradic.data.covariance import Covariance
@@ -46,11 +45,7 @@ def estimate(
     raw = request.inputs.data
     prefer_model(request)
     follow_lags(request, tables=True)
-    labels: dict[str, str | None] = {}
-    if raw is request.inputs.data:  # series with lags have used their units already
-        labels = {"groups": request.take(Grouping).group, "units": request.take(Series).unit}
-        if options.get("time") is not None:
-            raise InputError("--time applies only to a graph with lags. Leave it out.")
+    labels = row_labels(request, lagged=raw is not request.inputs.data)
     add_products(request, labels)
     given, graph = request.inputs, request.informed_graph()
     # Only a linear model has latents and correlated errors. It takes codes as numbers.

@@ -9,11 +9,21 @@ import numpy as np
 
 from tetradic.commands.request import Request, suited
 from tetradic.data.read_options import ReadOptions
+from tetradic.data.series import Grouping, Series
 from tetradic.data.table import ROW_LABELS, Table
 from tetradic.errors import InputError, unknown
 from tetradic.inputs import Inputs
 from tetradic.interfaces import Estimator
 from tetradic.options import as_names
+
+
+def row_labels(request: Request, lagged: bool) -> dict[str, str | None]:
+    """The columns of the groups and units. Series with lags have used theirs already."""
+    if lagged:
+        return {}
+    if (series := request.take(Series)).time is not None:
+        raise InputError("--time applies only to a graph with lags. Leave it out.")
+    return {"groups": request.take(Grouping).group, "units": series.unit}
 
 
 def add_products(request: Request, labels: Mapping[str, str | None]) -> None:
@@ -59,7 +69,7 @@ def prepared(request: Request, inputs: Inputs, plugin: Estimator) -> Inputs:
     if "ordinal" not in plugin.handles:
         return attrs.evolve(inputs, data=suited(data, plugin))
     from tetradic.sem.preparation import specification_for
-    from tetradic.sem.survey.data import with_items
+    from tetradic.sem.survey.items import with_items
 
     model = specification_for(inputs.model, inputs.main_graph())
     continuous = as_names(request.take(ReadOptions).continuous)

@@ -1,4 +1,4 @@
-"""Regress: a linear or logistic model, on all the other variables or on those that Build selects."""
+"""Regress: a linear or logistic model, on all the other variables or those that Build selects."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from tetradic.arrays import Floats
+from tetradic.arrays import Bools, Floats
 from tetradic.data.table import Table
 from tetradic.errors import InputError
 from tetradic.running.distributions import chi2_p, normal_quantile
@@ -83,32 +83,46 @@ class Design:
         alone = chi2_p(largest, 1) * len(own) * 10
         return min(chi2_p(float(slopes @ own) / spread, int(rank)), alone) < _LEVEL
 
-    def logistic(self) -> Regression:
-        """The log odds of the target's greater value. R² is McFadden's."""
+    def _log_odds(self, events: Bools, firth: bool) -> tuple[Floats, Floats, Floats] | None:
+        """The slopes, chances and information at the maximum, if there is one."""
         from scipy.special import expit
 
-        x, weights, events = self.x, self.rows.weights, self.y == self.y.max()
-        slopes = np.zeros(x.shape[1])
-        for _ in range(30):
+        x, weights, slopes = self.x, self.rows.weights, np.zeros(self.x.shape[1])
+        for _ in range(1000 if firth else 40):
             keep_going()
             chances = expit(x @ slopes)
-            information = (x.T * (weights * chances * (1 - chances))) @ x
-            step = np.linalg.lstsq(information, x.T @ (weights * (events - chances)))[0]
-            slopes = slopes + step
-            if np.abs(step).max() < 1e-9:
+            variances, residuals = chances * (1 - chances), events - chances
+            information = (x.T * (weights * variances)) @ x
+            if np.linalg.eigvalsh(information)[0] < 1e-10:
                 break
-        if np.abs(step).max() >= 1e-9 or np.linalg.eigvalsh(information)[0] < 1e-9:
-            raise InputError(
-                f"some regressors predict '{self.target}' perfectly, so their odds ratios are "
-                "infinite. Leave those out, merge rare categories, or use --method robust."
-            )
+            inverse = np.linalg.inv(information)
+            if firth:
+                leverages = variances * np.einsum("ij,ij->i", x @ inverse, x)
+                residuals += leverages * (0.5 - chances)
+                inverse = np.linalg.inv((x.T * (weights * variances * (1 + leverages))) @ x)
+            step = inverse @ (x.T @ (weights * residuals))
+            if np.abs(step).max() < 1e-9:
+                return slopes, chances, information
+            slopes = slopes + step / max(np.abs(step).max() / 3, 1)
+        return None
+
+    def logistic(self) -> tuple[str, Regression]:
+        """The log odds of the target's greater value. R² is McFadden's.
+
+        Where regressors predict it perfectly, Firth's penalty keeps the estimates finite.
+        """
+        x, weights, events = self.x, self.rows.weights, self.y == self.y.max()
+        plain = self._log_odds(events, firth=False)
+        if (found := plain or self._log_odds(events, firth=True)) is None:
+            raise InputError("the logistic model did not converge. Use --method robust.")
+        slopes, chances, information = found
         covariance = np.linalg.inv(information)
         if self.units:
             covariance = covariance @ self._meat(events - chances) @ covariance
         share = float(weights @ events) / self.n
         null = -self.n * (share * math.log(share) + (1 - share) * math.log(1 - share))
         fitted = float(weights @ np.logaddexp(0, np.where(events, -1, 1) * (x @ slopes)))
-        return Regression(
+        return "logistic" if plain else "logistic-Firth", Regression(
             self._back @ slopes,
             self._back @ covariance @ self._back.T,
             df=self.units - 1 if self.units else self.n - len(slopes),

@@ -23,6 +23,7 @@ from tetradic.sem.regression import Regression, least_squares, two_sided
 _ERRORS = {
     "OLS-HC3": "The errors are robust to unequal variances and heavy tails (HC3).",
     "OLS-CR1": "The errors allow for rows that share a unit (CR1).",
+    "logistic-Firth": "Regressors predict some rows perfectly, so the estimates are Firth's.",
 }
 
 
@@ -44,7 +45,7 @@ class Coefficient:
 class RegressResult(Result):
     target: str
     method: str
-    """OLS; OLS-HC3 or OLS-CR1, which have robust errors; or logistic."""
+    """OLS; OLS-HC3 or OLS-CR1, which have robust errors; logistic or logistic-Firth."""
     event: Level | None
     """In a logistic model, the value whose log odds are explained."""
     parameters: tuple[Coefficient, ...]
@@ -95,16 +96,16 @@ class RegressResult(Result):
         if isinstance(data, Table):
             data = data.take(np.flatnonzero(data.whole_rows))
             name, fit = _from_rows(data, fit, method, linear)
-            if name == "logistic":
+            if name.startswith("logistic"):
                 largest = float(data.values[:, -1].max())
                 event = (
-                    categories.pop(target)[-1]
+                    categories[target][-1]
                     if target in categories
                     else (int(largest) if largest.is_integer() else largest)
                 )
         elif method not in (None, "ols"):
             raise InputError(f"--method {method} needs rows of data. Give a table.")
-        exact = name != "logistic" or fit.df != df
+        exact = event is None or fit.df != df
         p = fit.p if exact else two_sided(fit.t, 10**9)
         reach = fit.errors * stdtrit(fit.df if exact else 10**9, 0.975)
         ends = fit.coefficients - reach, fit.coefficients + reach
@@ -143,7 +144,7 @@ class RegressResult(Result):
             f"R-squared {self.r2:.4f} (adjusted {self.adjusted_r2:.4f})   "
             f"Residual variance {self.residual_variance:.6g}"
         )
-        logistic = self.method == "logistic"
+        logistic = self.event is not None
         if logistic:
             heading = (
                 f"Logistic regression of {self.target} = {self.event}: {self.n} cases\n"
@@ -198,7 +199,7 @@ def _from_rows(
     if method == "ols" and design.units:
         raise InputError("--method ols takes the rows as independent. Leave out it or --unit.")
     if method == "logistic" or (method is None and binary and not linear):
-        return "logistic", design.logistic()
+        return design.logistic()
     if method != "ols" and (robust := design.least_squares(plain, always=method == "robust")):
         return robust
     *means, mean = table.moments[0]

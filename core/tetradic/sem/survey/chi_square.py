@@ -71,13 +71,9 @@ def _mean(found: SurveyFit) -> float:
         return df
     if survey.method == "MLM":
         given = [survey.names.index(name) for name in found.specification.covariates]
-        if not given:
-            return sum(cast("Complete", s.sample).trace_at(s.moments) for s in states) - _trace(
-                found
-            )
+        trace, meat = found.given(given) if given else found.fourth_moments
         assert found.inverse is not None
-        traces, meats = zip(*(state.given(given) for state in states), strict=True)
-        return float(sum(traces) - np.vdot(found.inverse, diagonal_blocks(meats)) / 2)
+        return trace - float(np.vdot(found.inverse, meat)) / 2
     whole = sum(sample.trace for sample in normal_samples(survey))
     if (mean := whole - _trace(found)) > df / 2:
         return mean
@@ -141,7 +137,7 @@ def baseline_test(survey: Survey, covariates: Sequence[str]) -> Test:
 
 
 def nested_test(general: SurveyFit, restricted: SurveyFit) -> Test:
-    """Satorra and Bentler's (2001) scaled difference of likelihoods, or Satorra's (2000) for WLSMV."""
+    """Satorra and Bentler's (2001) scaled difference, or for WLSMV Satorra's (2000)."""
     df, method = restricted.model.df - general.model.df, general.model.survey.method
     chi2 = restricted.point.chi2 - general.point.chi2
     assert general.inverse is not None
@@ -149,27 +145,23 @@ def nested_test(general: SurveyFit, restricted: SurveyFit) -> Test:
         mean = _mean(restricted) - _mean(general)
         # The difference can fall below zero by chance. One model's own scale then stands in.
         return _scaled(chi2, df, mean if mean > 0 else df * _mean(restricted) / restricted.model.df)
-    jacobians = [
-        [state.jacobian for state in cast("list[LeastSquares]", found.point.states)]
-        for found in (general, restricted)
-    ]
-    crossed = np.block(
-        [
-            [
-                a.T @ b if i == j else np.zeros((a.shape[1], b.shape[1]))
-                for j, b in enumerate(jacobians[1])
-            ]
-            for i, a in enumerate(jacobians[0])
-        ]
-    )
-    if restricted.model.ties is not None:
-        crossed = crossed @ restricted.model.ties
     # The directions in which the restricted model can move, as the general one's parameters.
-    within = general.inverse @ crossed
+    wide, narrow, ties = _slopes(general), _slopes(restricted), general.model.ties
+    within = np.linalg.solve(wide.T @ wide, wide.T @ narrow)
+    within = within if ties is None else ties @ within
     information = tied(diagonal_blocks([own for _, own in general.point.derivatives]), within)
     lost = general.inverse - within @ np.linalg.solve(information, within.T)
     inner = lost @ general.meat / 2
     return _shifted(chi2, df, float(inner.trace()), float(np.vdot(inner, inner.T)))
+
+
+def _slopes(found: SurveyFit) -> Floats:
+    """The derivatives of all the groups' statistics by the distinct parameters."""
+    from scipy.linalg import block_diag
+
+    states, ties = cast("list[LeastSquares]", found.point.states), found.model.ties
+    slopes: Floats = block_diag(*(state.jacobian / state.sample.roots[:, None] for state in states))
+    return slopes if ties is None else slopes @ ties
 
 
 def is_nested(general: SurveyFit, restricted: SurveyFit) -> bool:

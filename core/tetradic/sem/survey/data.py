@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -13,77 +12,20 @@ import numpy as np
 
 from tetradic.arrays import Floats
 from tetradic.data.covariance import Covariance
-from tetradic.data.selection import matches
 from tetradic.data.table import Level, Table, complete_rows
 from tetradic.errors import InputError
 from tetradic.running import current
 from tetradic.sem.moments import MOST_PARAMETERS
 from tetradic.sem.regression import check_units, correlation_root
+from tetradic.sem.signs import oriented
 from tetradic.sem.specification import Specification
 from tetradic.sem.survey.incomplete import MOST_CELLS, MOST_VARIABLES, normal_sample, within_limits
+from tetradic.sem.survey.items import covariates_of
 from tetradic.sem.survey.likelihood import NormalSample
 from tetradic.sem.survey.normality import is_normal, standardised_sample
 from tetradic.sem.survey.samples import Rows, Sample, counted_units
 
 Method = Literal["ml", "fiml", "mlm", "mlr", "wlsmv"]
-
-MOST_POINTS = 7
-"""Whole numbers with no more values than this are answers on a scale."""
-
-
-def on_a_scale(column: Floats) -> bool:
-    """Whether a column holds a few whole numbers."""
-    if (column[:50] % 1 > 0).any():
-        return False
-    values = np.unique(column[~np.isnan(column)])
-    return len(values) <= MOST_POINTS and not (values % 1).any()
-
-
-def _ordinal_items(model: Specification, table: Table, continuous: Collection[str]) -> set[str]:
-    """Effects that are declared ordinal or have thresholds, and indicators on a short scale.
-
-    Beside any of those, or beside latents, so is every binary effect.
-    """
-    paths = [p.edge for p in model.parameters if p.is_path]
-    causes = set(covariates_of(model))
-    columns = {name: v for v, name in enumerate(table.names) if name not in {*continuous, *causes}}
-    items = {p.lhs for p in model.mean_structure if p.op != "~1"} | table.ordinal
-    # An indicator that stands for its latent, with a known error variance, is a total score.
-    known = {p.lhs for p in model.parameters if p.is_variance and p.value is not None}
-    indicators = {b for a, _, b in paths if a in model.latents} - known
-    items |= {
-        v for v in indicators.intersection(columns) if on_a_scale(table.values[:, columns[v]])
-    }
-    if items.intersection(columns) or model.latents:
-        effects = {b for _, _, b in paths}.intersection(columns) - known
-        items |= {v for v in effects if len(table.levels[columns[v]] or ()) == 2}
-    return items.intersection(columns)
-
-
-def with_items(model: Specification, table: Table, continuous: Collection[str]) -> Table:
-    """The table as numbers, with the model's ordinal items named in its `ordinal`.
-
-    `continuous` names the variables that are never items, and may have wildcards.
-    """
-    numbers: set[str] = set()
-    for pattern in continuous:
-        with suppress(InputError):  # it may fit only columns that the model does not use
-            numbers.update(matches([pattern], table.names))
-    items = frozenset(_ordinal_items(model, table, numbers))
-    table = attrs.evolve(table, ordinal=table.ordinal | items).as_continuous()
-    return attrs.evolve(table, ordinal=items)
-
-
-def covariates_of(model: Specification) -> list[str]:
-    """The measured causes that nothing in the model explains, nor joins to what it explains."""
-    if model.from_syntax:
-        return list(model.covariates)
-    paths = [p.edge for p in model.parameters if p.is_path]
-    sources = {a for a, _, _ in paths} - {b for _, _, b in paths} - set(model.latents)
-    links = [{p.lhs, p.rhs} for p in model.parameters if p.op == "~~" and p.lhs != p.rhs]
-    while mixed := [link for link in links if len(link & sources) == 1]:
-        sources.difference_update(*mixed)
-    return [name for name in model.measured if name in sources]
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -254,7 +196,26 @@ def needs_survey(model: Specification, table: Table, method: Method | None) -> b
     return not is_normal(sample, [table.names.index(name) for name in covariates_of(model)])
 
 
-def matrix_survey(model: Specification, covariance: Covariance, method: Method | None) -> Survey:
+def planned(
+    model: Specification, data: Table | Covariance, method: Method | None, compared: bool = False
+) -> tuple[Specification, Survey | None]:
+    """The model to fit and its data; or None for those, if a covariance matrix will do.
+
+    With `compared`, groups or models are to be compared.
+    """
+    elaborate = compared or model.mean_structure or model.beyond_covariances()
+    if not (
+        elaborate or (needs_survey(model, data, method) if isinstance(data, Table) else method)
+    ):
+        return model, None
+    if isinstance(data, Table):
+        survey = survey_of(model, data, method)
+    else:
+        survey, model = _matrix_survey(model, data, method), attrs.evolve(model, mean_structure=())
+    return oriented(model, survey.correlation), survey
+
+
+def _matrix_survey(model: Specification, covariance: Covariance, method: Method | None) -> Survey:
     """A covariance matrix, as the fewest rows that have it. It says nothing of means."""
     if method not in (None, "ml"):
         raise InputError(f"--method {method} needs rows of data. Give a table.")

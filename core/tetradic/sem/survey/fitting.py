@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import cast
 
 import attrs
 import numpy as np
@@ -18,6 +19,7 @@ from tetradic.sem.specification import Specification
 from tetradic.sem.standard_errors import inverse_information
 from tetradic.sem.start_values import definite
 from tetradic.sem.survey.data import Survey
+from tetradic.sem.survey.likelihood import Likelihood
 from tetradic.sem.survey.model import Model
 from tetradic.sem.survey.samples import Sample, State, keep_going
 
@@ -113,13 +115,21 @@ class SurveyFit:
         return inverse_information(self.point.hessian, self.model.ties)
 
     @cached_property
+    def fourth_moments(self) -> tuple[float, Floats]:
+        """For MLM: tr(WΓ), and the meat."""
+        return self.given([])
+
+    def given(self, covariates: list[int]) -> tuple[float, Floats]:
+        """The same, less the part that some covariates predict."""
+        states = cast("list[Likelihood]", self.point.states)
+        traces, meats = zip(*(state.given(covariates) for state in states), strict=True)
+        return sum(traces), diagonal_blocks(meats)
+
+    @cached_property
     def meat(self) -> Floats:
-        blocks = [state.meat() for state in self.point.states]
-        if self.model.survey.method == "MLM":  # fourth moments are taken about their means
-            pairs = zip(self.point.derivatives, self.point.samples, strict=True)
-            centres = [np.outer(slope, slope) / sample.n for (slope, _), sample in pairs]
-            blocks = list(map(np.subtract, blocks, centres))
-        return diagonal_blocks(blocks)
+        if self.model.survey.method == "MLM":
+            return self.fourth_moments[1]
+        return diagonal_blocks([state.meat() for state in self.point.states])
 
     @cached_property
     def covariance(self) -> Floats:

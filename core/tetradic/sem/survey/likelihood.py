@@ -197,7 +197,8 @@ class Likelihood:
             sample.moments[np.ix_(own, own)], sample.moments[own]
         )
         root = np.linalg.cholesky(self._at.precision)
-        x, y, basis = sample.x @ root, predicted @ root, root.T @ self._basis
+        shift = np.append(self.moments[:-1, -1], 0)  # so that the rows vary about the model's means
+        x, y, basis = (sample.x + shift) @ root, (predicted + shift) @ root, root.T @ self._basis
         mean = ((x.T * weights) @ x - (y.T * weights) @ y) / sample.n
         xx, xy, yy = (np.einsum("ij,ij->i", *pair) ** 2 for pair in ((x, x), (x, y), (y, y)))
         centre = (basis.T @ mean @ basis)[a.u, a.v]

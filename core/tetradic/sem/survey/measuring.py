@@ -9,8 +9,9 @@ from tetradic.data.table import Table
 from tetradic.errors import InputError
 from tetradic.running import current
 from tetradic.sem.specification import Specification
-from tetradic.sem.survey.data import Survey, covariates_of, needs_survey, survey_of, with_items
+from tetradic.sem.survey.data import Survey, needs_survey, survey_of
 from tetradic.sem.survey.fitting import fit_survey
+from tetradic.sem.survey.items import covariates_of, with_items
 from tetradic.sem.survey.solutions import measures, solutions
 
 Measures = dict[str, Any]

@@ -25,7 +25,7 @@ def parameter_table(
 
     `levels` counts those of each ordinal item.
     """
-    equal = _checked(model, groups, equal, levels)
+    equal = checked_kinds(model, groups, equal, levels)
     stated = {p.place: p for p in model.mean_structure}
     items = [name for name in model.measured if name in levels]
     rest = [Parameter(name, "~1", ONE) for name in model.names] + [Parameter(ONE, "~~", ONE, 1.0)]
@@ -59,9 +59,10 @@ def parameter_table(
     return table
 
 
-def _checked(
+def checked_kinds(
     model: Specification, groups: int, equal: Collection[str], levels: Mapping[str, int]
 ) -> set[str]:
+    """The kinds that the groups share. Refuses a model that does not suit their number."""
     for kind in set(equal).difference(EQUAL):
         raise unknown("kind of parameter", kind, EQUAL)
     if groups == 1 and (equal or model.by_group):
