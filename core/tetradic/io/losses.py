@@ -17,6 +17,11 @@ def check_whole(content: Inputs, offer: Inputs, exporter: Exporter) -> None:
     check_held(offer.main_graph(), exporter.name, exporter.handles)
     if PICTURES.intersection(exporter.endings):
         return
+    if lost := getattr(content.result, "beyond_product", None):
+        raise InputError(
+            f"the format '{exporter.name}' cannot hold this fit's {listed(lost)}. Keep them with "
+            "--json, or save a picture or --factor-scores."
+        )
     if content.priors and "priors" not in exporter.handles:
         raise InputError(f"the format '{exporter.name}' cannot hold priors. Save as .dat.")
     if offer.model is None and (lost := beyond_graph(content)):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tetradic.commands.declaration import command
 from tetradic.data.read_options import ReadOptions
-from tetradic.data.series import Series
+from tetradic.data.series import Grouping, Series
 from tetradic.errors import InputError, listed
 from tetradic.inputs import Source
 from tetradic.interfaces import Exporter
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tetradic.commands.export.result import ExportResult
 
 
-@command(ReadOptions, Series, Exporter)
+@command(ReadOptions, Grouping, Series, Exporter)
 def export(
     *inputs: Source, to: str | Exporter | None = None, output: Path | None = None, **options: Any
 ) -> ExportResult:

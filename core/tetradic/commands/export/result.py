@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import attrs
 
+from tetradic.commands.estimate.preparation import add_products, row_labels
 from tetradic.commands.request import Request, prefer_model
 from tetradic.commands.time_series import follow_lags
 from tetradic.data.table import Table
@@ -20,15 +21,18 @@ from tetradic.results import Result
 def prepared(request: Request, exporter: Exporter) -> Inputs:
     """The checked inputs, less whatever main content the exporter cannot hold."""
     prefer_model(request)
-    model = request.inputs.model
+    model, raw = request.inputs.model, request.inputs.data
     follow_lags(request)
+    labels: dict[str, str | None] = {}
+    if "groups" in exporter.handles:
+        add_products(request, labels := row_labels(request, raw is not request.inputs.data))
     content = attrs.evolve(request.inputs, model=model)
     holds_data = not (TABLES | {"covariance"}).isdisjoint(exporter.accepts)
     graph = request.graph(selection=True) if content.has_graph else None
     if graph is not None and (chosen := graph.noted("arbitrary")):
         request.run.warn(f"These directions were chosen arbitrarily: {listed(chosen)}.")
     if content.data is not None:
-        data = request.data(only=None if holds_data or graph is None else graph.measured)
+        data = request.data(None if holds_data or graph is None else graph.measured, labels=labels)
         if isinstance(data, Table):
             data = attrs.evolve(data, used_by=exporter.name)
         content = attrs.evolve(content, data=data)
