@@ -80,7 +80,7 @@ def test_an_arbitrary_direction_gives_each_possibility(tmp_path, discrete):
         tetradic.update(path, data.select("b"), do={"a": 1}, target="c")
 
 
-@pytest.mark.parametrize("labels", [("no", "yes")])
+@pytest.mark.parametrize("labels", [("no", "yes"), (0, 1)])
 def test_a_linear_model_predicts_no_probability_outside_0_to_1(tmp_path, labels):
     z, e = np.random.default_rng(0).standard_normal((2, 500))
     data = pl.DataFrame({"z": z, "y": np.array(labels)[(z + e / 2 > 0) * 1]})

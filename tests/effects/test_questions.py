@@ -121,6 +121,13 @@ def test_an_instrument_is_found_in_the_graph():
     assert "This assumes that the effect is the same in all cases" in str(rows)
 
 
+def test_an_instrument_is_adjusted_for_a_curve():
+    w, u, a, b = np.random.default_rng(0).standard_normal((4, 3000))
+    x = w**2 + a + u
+    frame = pl.DataFrame({"w": w, "i": w**2 + a, "x": x, "y": x + w**2 + u + b})
+    assert tetradic.effect(frame, INSTRUMENTED, **XY).estimate == pytest.approx(1, abs=0.08)
+
+
 def test_the_interval_survives_a_weak_instrument():
     rng, held, unbounded = np.random.default_rng(0), 0, 0
     for _ in range(100):

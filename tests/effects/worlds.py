@@ -88,7 +88,7 @@ def missing(rng, n=1500):
     z = rng.standard_normal(n)
     x = coin(rng, z)
     y = x + z + rng.standard_normal(n)
-    return {"z": np.where(coin(rng, y - 1), np.nan, z), "x": x, "y": y}, 1
+    return {"z": np.where(coin(rng, 1.5 * (y - 1)), np.nan, z), "x": x, "y": y}, 1
 
 
 def rare(rng, n=2000):

@@ -130,11 +130,11 @@ def _flat(row: Row, prefix: str = "") -> Row:
 def _uniform(cells: list[Any]) -> list[Any]:
     """Cells of one type, as a column needs. A mixture becomes text."""
     kinds = {type(cell) for cell in cells if cell is not None}
-    if kinds == {list}:
+    if kinds == {list} and not any([] in (cell or ()) for cell in cells):  # that would have no type
         items = iter(_uniform([item for cell in cells for item in cell or ()]))
         return [cell and list(islice(items, len(cell))) for cell in cells]
     if kinds == {int, float}:
         return [None if cell is None else float(cell) for cell in cells]
-    if len(kinds) < 2 and dict not in kinds:
+    if len(kinds) < 2 and not kinds & {dict, list}:
         return cells
     return [cell if cell is None or isinstance(cell, str) else json.dumps(cell) for cell in cells]

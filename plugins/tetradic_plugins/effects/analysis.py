@@ -45,15 +45,16 @@ def analyse(table: Table, question: EffectQuestion, method: Method, *learners: A
         raise InputError(f"this estimator takes counts of up to {MOST_CASES:,} cases in all.")
     q, rows = question, shuffled_rows(table, question.seed)
     with one_thread():  # folds run side by side, and sums must not depend on the threads
-        complete = Completeness(table, q.variables, rows)
+        complete = Completeness(table, q, rows)
         sample = sample_of(table, q, rows[complete.whole], complete.weights)
         if (clusters := clusters_of(table, q)) is not None:
             clusters = numbered(clusters[rows])
             if not clusters.any():
                 raise InputError("all the rows are of one unit, so no interval holds.")
 
-        def independent(influence: Floats) -> Floats:
-            return totals(complete.spread(influence), clusters)
+        def independent(influence: Floats) -> tuple[Floats, Floats]:
+            shift, influence = complete.augmented(influence)
+            return shift, totals(influence, clusters)
 
         words = _WORDS.get(method, "")
         if table.time is not None and not table.lags and method in ("auto", "linear"):

@@ -113,7 +113,7 @@ def _through_model(
         for arm, slope in enumerate(slopes.T)
     ]
     imbalance = np.array(wanted).T - matrix.T @ (pulls * own[:, None])
-    curvature = (matrix.T * (s.weights * own)) @ matrix + np.diag(ridge(matrix, s.binary))
+    curvature = (matrix.T * (s.weights * own)) @ matrix + np.diag(ridge(matrix))
     return np.asarray(s.weights[:, None] * (matrix @ np.linalg.solve(curvature, imbalance)))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -13,29 +12,46 @@ from tetradic.data.covariance import Covariance
 from tetradic.errors import InputError, listed
 from tetradic.running import current
 from tetradic.sem.regression import least_squares
+from tetradic_plugins.effects import terms
+from tetradic_plugins.effects.intervals import Gather
 from tetradic_plugins.effects.regression import LeastSquares
 from tetradic_plugins.effects.sample import Sample
 
 _GRID = 4000
 
 
-def from_rows(
-    sample: Sample, question: EffectQuestion, independent: Callable[[Floats], Floats]
-) -> EffectSize:
-    """`independent` turns the rows' influence into independent parts."""
+def from_rows(sample: Sample, question: EffectQuestion, independent: Gather) -> EffectSize:
     if len(sample.arms) > 2:
         raise InputError(
             f"an instrument needs a cause that is a number or has two values, and "
             f"'{question.cause}' has more. If they are numbers, name it with --continuous."
         )
     instruments, others = sample.columns(question.instruments), sample.without(question.instruments)
-    model = LeastSquares(sample, instruments, others.z)
+    if not instruments:
+        raise InputError(f"{listed(question.instruments)} is constant in the rows that are used.")
+    model = LeastSquares(sample, instruments, _controls(others, instruments))
     (reduced, of_y), (first, of_x) = model.fit(sample.y), model.fit(sample.x)
-    scores = independent(np.hstack([model.loadings * e[:, None] for e in (of_y, of_x)]))
+    shift, scores = independent(np.hstack([model.loadings * e[:, None] for e in (of_y, of_x)]))
     gram = np.asarray(model.causes.T @ model.causes, np.float64)
     left = model.residuals(sample.x * model.root)
     f = first @ gram @ first / len(first) / max(left @ left / (sample.n - model.rank), 1e-300)
+    reduced, first = np.split(np.append(reduced, first) + shift, 2)
     return _solved(reduced, first, gram, scores.T @ scores, model.df, float(f), question)
+
+
+def _controls(sample: Sample, instruments: list[Floats]) -> list[Floats]:
+    """The columns to adjust for, with the instruments' curves in them if those matter."""
+    z, straight = sample.z, terms.lines(range(len(sample.z)))
+    if not z or sample.n < 100:
+        return z
+    chosen = (t for i in instruments[:5] for t in terms.select(z, i, sample.weights, False))
+    if not (bends := [t for t in dict.fromkeys(chosen) if t and t not in straight]):
+        return z
+    more = [*z, *terms.design(bends, z, sample.n).T]
+    plain, curved = (LeastSquares(sample, instruments, columns) for columns in (z, more))
+    (first, _), (second, errors) = plain.fit(sample.y), curved.fit(sample.y)
+    moved = np.abs(first - second) > np.linalg.norm(curved.loadings * errors[:, None], axis=0) / 2
+    return more if moved.any() else z
 
 
 def from_covariance(data: Covariance, question: EffectQuestion) -> EffectSize:

@@ -16,6 +16,8 @@ from tetradic.graph.identification.sensitivity import e_values, robustness_value
 from tetradic.running.distributions import normal_quantile
 
 Population = Literal["all", "treated", "overlap"]
+Gather = Callable[[Floats], tuple[Floats, Floats]]
+"""From the complete rows' influence: what other rows add, and the influence of independent parts."""
 
 _FEW_EVENTS = 5
 
@@ -48,10 +50,11 @@ class Estimates:
     sampled: bool = True
     """Whether the rows of `influence` are draws, whose tails then lower the degrees of freedom."""
 
-    def summed(self, independent: Callable[[Floats], Floats]) -> Estimates:
+    def summed(self, independent: Gather) -> Estimates:
         """With the rows' influence gathered into independent parts."""
         part = self.supported and self.supported.summed(independent)
-        return attrs.evolve(self, influence=independent(self.influence), supported=part)
+        shift, influence = independent(self.influence)
+        return attrs.evolve(self, values=self.values + shift, influence=influence, supported=part)
 
     def quantile(self, errors: Floats, question: EffectQuestion) -> float:
         """Student's t, on Satterthwaite's degrees of freedom for a sum of these squares."""

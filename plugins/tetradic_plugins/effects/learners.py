@@ -133,12 +133,13 @@ def _boosted(
         booster, features = lightgbm.Booster(options, rows), _features(held.columns[:split])
         score = regression(held.columns)
         best = deviance(score, held.y, held.weights, binary)
-        while rounds < (_MOST_ROUNDS // 3 if large else _MOST_ROUNDS):
+        while rounds < (_MOST_ROUNDS // 2 if large else _MOST_ROUNDS):
             current().check_time()
             if any(booster.update() for _ in range(_ROUNDS)):  # no split is left
                 break
             score += booster.predict(features, rounds, _ROUNDS, raw_score=True, num_threads=1)
-            if (loss := deviance(score, held.y, held.weights, binary)) > 0.998 * best:
+            loss = deviance(score, held.y, held.weights, binary)
+            if loss > best * (1 - 2 / max(len(held.y), 1000)):  # no more than chance would gain
                 break
             best, rounds = loss, rounds + _ROUNDS
 

@@ -161,6 +161,6 @@ def _misfits(sample: Sample) -> bool:
             reach, usable = scores.sum(axis=0), left > 1e-8 * whole
             t = np.abs(reach) / np.sqrt(np.einsum("ij,ij->j", scores, scores) + 1e-300)
             shift = np.abs(pull * reach) / (left + 1e-300) / (error + 1e-300)
-            if (usable & ((t > limit) | ((t > 2) & (shift > 1)))).any():
+            if (usable & ((t > limit) | ((t > 1.6) & (shift > 0.6)))).any():
                 return True
     return False

@@ -134,7 +134,7 @@ def clusters_of(table: Table, question: EffectQuestion) -> Ints | None:
         return None
     steps = numbered(table.time.codes)
     count = int(steps.max()) + 1
-    return steps * int(np.clip(0.7 * count**0.5, 8, 60)) // count
+    return steps * int(np.clip(0.8 * count**0.5, 10, 60)) // count
 
 
 def dependence(table: Table, question: EffectQuestion) -> str:

@@ -17,6 +17,8 @@ MOST_PAIRED = 20
 MOST_TERMS = 60
 """How many terms one round of selection may add."""
 _ROUNDS = 3
+_TAIL = 15
+"""The rows beyond the outermost knots."""
 _MOST_CELLS = 12_000_000
 
 
@@ -55,7 +57,8 @@ def curves(columns: Sequence[Floats], among: Iterable[int], knots: int = 5) -> l
         z = np.sort(columns[j][:5000])
         if ((z > z[0]) & (z < z[-1])).any():
             least, places = float(columns[j].min()), (np.arange(knots) + 0.5) * len(z) / knots
-            cuts = sorted(set(z[places.astype(int)].tolist()))
+            tails = [_TAIL, -_TAIL] if knots > 5 and len(z) > 25 * _TAIL else []
+            cuts = sorted(set(z[[*places.astype(int), *tails]].tolist()))
             found.append(Piece(j, "square"))
             found += [Piece(j, "hinge", cut) for cut in cuts if cut > least]
             found += [Piece(j, "step", cut) for cut in cuts]
@@ -97,14 +100,14 @@ def deviance(score: Floats, y: Floats, weights: Floats, binary: bool) -> float:
     )
 
 
-def ridge(matrix: Floats, binary: bool) -> Floats:
+def ridge(matrix: Floats) -> Floats:
     """A weak penalty, which keeps a fit finite where terms are collinear or separate the events."""
-    return np.asarray((matrix[:5000].var(axis=0) + 1e-4) * (0.1 if binary else 1e-6))
+    return np.asarray((matrix[:5000].var(axis=0) + 1e-4) * 0.1)
 
 
 def fitted(matrix: Floats, y: Floats, weights: Floats, binary: bool) -> Floats:
     """The coefficients of least squares or logistic regression. The intercept comes first."""
-    penalty = ridge(matrix, binary)
+    penalty = ridge(matrix)
     if not binary:
         weighted = matrix.T * weights
         return np.asarray(np.linalg.solve(weighted @ matrix + np.diag(penalty), weighted @ y))
@@ -216,6 +219,18 @@ def orthonormal(matrix: Floats) -> Floats:
     return np.asarray(matrix @ (vectors[:, kept] / np.sqrt(values[kept]) / lengths[:, None]))
 
 
+def _reshaped(terms: list[Term], columns: Sequence[Floats], causes: Sequence[int]) -> list[Term]:
+    """Each term with one of its pieces in another shape."""
+    used = {piece.column for term in terms for piece in term}.difference(causes)
+    shapes = {j: lines([j]) + curves(columns, [j], 9) for j in used}
+    return [
+        other
+        for term in terms
+        for k, piece in enumerate(term)
+        for other in products([term[:k] + term[k + 1 :]], shapes.get(piece.column, []))
+    ]
+
+
 def select(
     columns: Sequence[Floats],
     y: Floats,
@@ -248,11 +263,15 @@ def select(
         bent = list(dict.fromkeys(piece.column for (piece,) in pieces))[:8]
         near = [*plain, *lines(others), *curves(columns, bent, 12)]
         deeper = products([term for term in own if len(term) < 3][:30], pieces)
-        found = model.extend([*near, *products(cause[:2], near), *deeper])
+        swaps = _reshaped([term for term in own if len(term) > 1][:12], columns, causes)
+        found = model.extend([*near, *products(cause[:2], near), *deeper, *swaps])
         model.prune(fixed, 6)
         if not found:
             break
     # What is known to bend needs less evidence for each further knot.
     bent = list({t[0].column: 0 for t in model.terms if len(t) == 1 and t[0].shape != "line"})[:3]
     model.extend([t for t in curves(columns, bent, 16) if t[0].shape == "hinge"], 5)
-    return model.terms
+    # A slight misfit of the outcome is a bias, while a needless knot costs only a little variance.
+    knots = int((min(y.sum(), len(y) - y.sum()) if binary else len(y)) ** 0.25 * 1.5) * bool(causes)
+    spare = [t for t in curves(columns, bent, min(knots, 24)) if t[0].shape == "hinge"]
+    return list(dict.fromkeys([*model.terms, *spare]))

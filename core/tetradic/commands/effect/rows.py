@@ -24,6 +24,9 @@ from tetradic.options import as_names
 FEWEST_UNITS = 8
 """With fewer, a column is not taken for the rows' units unasked."""
 
+_NEGLIGIBLE = 0.08
+"""A product of autocorrelations that leaves a 95% interval with a coverage of 93%."""
+
 _UNIT_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|(cluster|clinic|hospital|school|class(room)?|site|cent(er|re)|"
     r"village|household|family|firm|store|subject|participant|patient|person|user|state|county|"
@@ -101,8 +104,11 @@ def in_series(data: Table | Covariance, asked: Asked) -> Table | Covariance:
     """
     if not isinstance(data, Table) or data.time or data.units or data.weights is not None:
         return data
-    names = [name for name in (*asked.causes, asked.outcome) if name in data.names]
-    if not names or not all(_persists(data.select([name]).values[:, 0]) for name in names):
+    *causes, outcome = (
+        _persistence(data.select([name]).values[:, 0]) if name in data.names else 0
+        for name in (*asked.causes, asked.outcome)
+    )
+    if max(causes) * outcome < _NEGLIGIBLE:
         return data
     for name in data.names:
         values = data.select([name]).values[:, 0]
@@ -112,10 +118,10 @@ def in_series(data: Table | Covariance, asked: Asked) -> Table | Covariance:
     return attrs.evolve(data, time=RowLabels("row", tuple(range(data.rows)), np.arange(data.rows)))
 
 
-def _persists(values: Floats) -> bool:
-    """Whether the correlation with the row before is beyond chance, and large enough to matter."""
+def _persistence(values: Floats) -> float:
+    """The correlation with the row before, if it is beyond chance; or else 0."""
     values = values[~np.isnan(values)]
     values = values - values.mean()
     values /= np.abs(values).max() or 1
-    least = max(3 / len(values) ** 0.5, 0.1)
-    return bool(values[1:] @ values[:-1] > least * (values @ values))
+    found = float(values[1:] @ values[:-1] / (values @ values or 1))
+    return found if found > 3 / len(values) ** 0.5 else 0.0
