@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 import tetradic
+from tests.bayes.coverage import coverage_after_search
 from tests.benchmarks.harness import TETRADIC, process, timed
 from tests.effects import worlds
 from tests.support.paths import DATA
@@ -64,6 +65,12 @@ def bench_study_coverage():
     """500 samples of each kind."""
     for world in worlds.WORLDS:
         yield {"Kind": world.__name__} | worlds.study(world, 500, seed=100)._asdict()
+
+
+def bench_study_found_graph():
+    """The share of 500 samples in which some interval holds the effect, with no graph given."""
+    for rows in (100, 1000):
+        yield {"Rows": rows, "Coverage": coverage_after_search(500, 100, rows)}
 
 
 def bench_million():

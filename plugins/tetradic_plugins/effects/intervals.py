@@ -17,7 +17,7 @@ from tetradic.running.distributions import normal_quantile
 
 Population = Literal["all", "treated", "overlap"]
 Gather = Callable[[Floats], tuple[Floats, Floats]]
-"""From the complete rows' influence: what other rows add, and the influence of independent parts."""
+"""From the complete rows' influence: what the rest add, and that of independent parts."""
 
 _FEW_EVENTS = 5
 
