@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 PATIENCE = 1.5
 """Seconds of testing between forecasts. A forecast may take as long."""
-TOO_LONG = 1800.0
+LONG, TOO_LONG = 30.0, 1800.0
+"""Seconds to come that bring a notice, and with no time limit a refusal."""
 _EDGES = 24  # that are followed
 
 
@@ -34,10 +35,10 @@ class Forecast:
             if not self._tests:  # the first batch may have had to compile
                 self._since = time.monotonic()
             self._tests += tests
-            if self._said or (spent := time.monotonic() - self._since) < self._wait:
+            if (spent := time.monotonic() - self._since) < self._wait:
                 return
-            if self._seconds_left(size, spent / self._tests) > TOO_LONG:
-                self._say()
+            if (seconds := self._seconds_left(size, spent / self._tests)) > LONG:
+                self._say(seconds)
             self._tests, self._wait = 0, 2 * self._wait
 
     def _seconds_left(self, size: int, cost: float) -> float:
@@ -76,17 +77,17 @@ class Forecast:
                 break
         return seconds
 
-    def _say(self) -> None:
+    def _say(self, seconds: float) -> None:
         skeleton, run = self._skeleton, current()
         degrees, names = np.diff(skeleton.pools.starts), skeleton.problem.names
+        span = "half an hour, and perhaps years" if seconds > TOO_LONG else "half a minute"
         text = (
-            f"this search would need over {TOO_LONG / 60:.0f} minutes, and perhaps years: "
-            f"{names[degrees.argmax()]} has {degrees.max()} neighbours, and few tests remove any. "
-            "Use --search boss, or boss-fci with latents, or limit the sets with --depth 2. If the "
-            "variables share hidden causes, try cluster. To run it anyway, set --time-limit."
+            f"his search would need over {span}: {names[degrees.argmax()]} has {degrees.max()} "
+            "neighbours, and few tests remove any. Use --search boss, or boss-fci with latents, or "
+            "limit the sets with --depth 2. If the variables share hidden causes, try cluster."
         )
-        if run.deadline == math.inf:
-            raise InputError(text)
-        self._said, text = True, f"T{text[1:].rpartition(' To run')[0]}"
-        run.report(text)
-        run.warn(text)
+        if seconds > TOO_LONG and run.deadline == math.inf:
+            raise InputError(f"t{text} To run it anyway, set --time-limit.")
+        if not self._said:
+            self._said = True
+            run.report(f"T{text}")

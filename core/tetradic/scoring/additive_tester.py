@@ -27,6 +27,7 @@ class AdditiveTester(Tester):
         self._x = x = expansion
         self.plain = bool(x.curves[-1] == x.curves[0] and not x.transformed.any())
         """Whether the data showed neither curves nor skew, so that a linear test would do."""
+        self._last: tuple[Ints, Floats] = np.empty((0, 0), int), np.empty((4, 0))
         self._lines, self._curves = _padded(x.lines), _padded(x.curves)
         seen = np.isfinite(x.columns[x.lines[:-1]])
         self._seen = None if seen.all() else np.packbits(seen, axis=1)
@@ -79,10 +80,13 @@ class AdditiveTester(Tester):
 
     def _answers(self, queries: Ints) -> Floats:
         """Rows of p, χ², strength, and whether a curve gave them."""
+        if np.array_equal((last := self._last)[0], queries):  # a statistic is asked for after its p
+            return last[1].copy()
         width = queries.shape[1] * (self._lines.shape[1] + self._curves.shape[1])
         step = max(_CELLS // width**2, 1)
         blocks = [self._block(queries[i : i + step]) for i in range(0, len(queries), step)]
-        return np.hstack([np.empty((4, 0)), *blocks])
+        self._last = last = queries.copy(), np.hstack([np.empty((4, 0)), *blocks])
+        return last[1].copy()
 
     def _cases(self, queries: Ints) -> Floats:
         """With gaps, only the rows that have all of a query's variables count."""

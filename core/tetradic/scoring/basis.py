@@ -1,5 +1,6 @@
 """Expands variables into columns: normal scores for skew, and natural splines for curves."""
 
+from functools import cache, lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -32,6 +33,11 @@ def standardised(columns: Floats, weights: Floats | None = None) -> Floats:
     return np.asarray(out)
 
 
+@lru_cache(4)
+def _untied_scores(size: int) -> Floats:
+    return _normal_quantiles(np.arange(1.0, size + 1), size)
+
+
 def _normal_quantiles(ranks: Floats, cases: float) -> Floats:
     shares = (ranks / (cases + 1)).tolist()
     return np.fromiter(map(NormalDist().inv_cdf, shares), float, len(shares))
@@ -40,14 +46,13 @@ def _normal_quantiles(ranks: Floats, cases: float) -> Floats:
 def normal_scores(columns: Floats, weights: Floats | None = None) -> Floats:
     """Van der Waerden's scores: the normal quantile of each value's rank in its row."""
     scores, size = np.full(columns.shape, np.nan), columns.shape[1]
-    untied = _normal_quantiles(np.arange(1.0, size + 1), size) if weights is None else np.empty(0)
     for values, out in zip(columns, scores, strict=True):
         values = np.ascontiguousarray(values)
         order = np.argsort(values)[: np.count_nonzero(values == values)]  # NaN sorts last
         ascending = values[order]
         group = np.concatenate([[0], np.cumsum(ascending[1:] != ascending[:-1])])
         if weights is None and group[-1] == size - 1:
-            out[order] = untied
+            out[order] = _untied_scores(size)
         elif len(order):
             cases = np.bincount(group, None if weights is None else weights[order])
             out[order] = _normal_quantiles(cases.cumsum() - (cases - 1) / 2, cases.sum())[group]
@@ -91,6 +96,38 @@ def curve_columns(x: Floats, quantiles: Floats = KNOTS) -> Floats:
     columns = np.full((len(found), len(x)), np.nan)
     columns[:, seen] = found
     return columns
+
+
+def _waves(x: Floats, out: Floats) -> Floats:
+    np.square(x, out=out[0])
+    np.cos(2.5 * x, out=out[1])
+    np.sin(1.5 * x, out=out[2])
+    np.sin(3 * x, out=out[3])
+    return out
+
+
+@cache
+def _for_normals() -> Floats:
+    """The weights of 1, x and the waves that make those orthonormal for a standard normal x."""
+    x = np.linspace(-8, 8, 321)
+    density = np.exp(-x * x / 2) / np.exp(-x * x / 2).sum()
+    terms = np.vstack([np.ones(len(x)), x, _waves(x, np.empty((4, len(x))))])
+    return np.linalg.inv(np.linalg.cholesky((terms * density) @ terms.T))[2:]
+
+
+def rough_products(columns: Floats, targets: Floats) -> Floats:
+    """The sums of products of four quick curves of each column with each of the targets.
+
+    The curves stand in for the splines of a normal variable. The result is columns × 4 × targets.
+    """
+    x, against = columns.astype(np.float32), targets.astype(np.float32).T
+    terms = np.empty((5, *x.shape), np.float32)
+    terms[0] = x
+    _waves(x, terms[1:])  # type: ignore[arg-type]
+    products = (terms.reshape(-1, x.shape[1]) @ against).reshape(5, len(x), -1)
+    weights = _for_normals()
+    found = np.tensordot(weights[:, 1:], products, 1) + weights[:, :1, None] * against.sum(axis=0)
+    return np.asarray(found.transpose(1, 0, 2))
 
 
 def sample_rows(table: Table, columns: Floats, starts: Ints, most: int) -> Ints | slice:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,19 @@ from tetradic.arrays import Bools, Floats, Ints
 from tetradic.data.encoding import embed
 from tetradic.data.table import Table
 from tetradic.running import current
-from tetradic.scoring.basis import CURVES, curve_columns, normal_scores, sample_rows, standardised
+from tetradic.scoring.basis import (
+    CURVES,
+    curve_columns,
+    normal_scores,
+    rough_products,
+    sample_rows,
+    standardised,
+)
 from tetradic.scoring.moments import Moments, moments_of, whiten
 from tetradic.scoring.negentropy import negentropy, non_normality
 
 _MOST_ROWS, _MOST_CELLS = 50_000, 2**24  # of the sample from which shapes are judged
-_NEIGHBOURS, _MOST_JUDGED = 6, 50
+_NEIGHBOURS, _MOST_JUDGED = 6, 30
 _CLEARLY = 0.12  # what normal scores must gain for each case; chance gave up to half of it
 _MOST_CURVED = 500  # variables
 
@@ -31,13 +39,41 @@ class Source:
         self.whole = standardised(numbers.values.T, table.weights)
         most = min(max(_MOST_CELLS // (len(self.whole) + CURVES * self.size), 2000), _MOST_ROWS)
         self.rows = sample_rows(table, self.whole, self.lines, most)
-        self.skewed, self.measured, self.untied = np.zeros((3, self.size), bool)
-        for v in np.flatnonzero(~table.is_discrete).tolist():
-            known = self.whole[self.lines[v], self.rows]
-            known = known if table.complete else known[known == known]
-            self.skewed[v] = non_normality(known) > math.log(self.size) / 2
-            ascending = np.sort(known)
-            self.measured[v], self.untied[v] = (_ties_under(ascending, x) for x in (1 / 6, 1 / 50))
+        self.skewed, self._made = np.zeros(self.size, bool), dict[tuple[bytes, bool], Expansion]()
+        continuous = np.flatnonzero(~table.is_discrete)
+        for v in continuous[self._unusual(continuous)].tolist():
+            self.skewed[v] = non_normality(self._known(v)) > math.log(self.size) / 2
+
+    def _known(self, v: int) -> Floats:
+        values = self.whole[self.lines[v], self.rows]
+        return values if self.table.complete else values[values == values]
+
+    def _unusual(self, variables: Ints) -> Bools:
+        """A quick screen, by the third and fourth moments. It passes a few normal variables too."""
+        if not self.table.complete:
+            return np.ones(len(variables), bool)
+        x = self.whole[:, self.rows]
+        x = x if len(variables) == len(x) else x[self.lines[variables]]
+        squares = x * x
+        skew, kurtosis = (np.einsum("ij,ij->i", squares, y) / x.shape[1] for y in (x, squares))
+        return np.asarray(x.shape[1] * (skew**2 / 6 + (kurtosis - 3) ** 2 / 24) > 4)
+
+    @cached_property
+    def ties(self) -> Floats:
+        """The share of each variable's rows that its commonest value has; 1 for categories."""
+        shares = np.ones(self.size)
+        for v in np.flatnonzero(~self.table.is_discrete).tolist():
+            ascending = np.sort(self._known(v))
+            ends = np.flatnonzero(np.concatenate([[1], ascending[1:] > ascending[:-1], [1]]))
+            shares[v] = (np.diff(ends).max() - 1) / max(len(ascending), 1)
+        return shares
+
+    def expansion(self, transformed: Bools, curved: bool) -> Expansion:
+        """The columns, with normal scores for the transformed variables. The last few are kept."""
+        if (key := (transformed.tobytes(), curved)) not in self._made:
+            self._made = dict(list(self._made.items())[-1:])
+            self._made[key] = _expand(self, transformed, curved)
+        return self._made[key]
 
     @cached_property
     def scores(self) -> Floats:
@@ -71,12 +107,6 @@ def _information(columns: Floats, v: int, others: Ints) -> float:
     return negentropy(noise - noise.mean()) - negentropy(y) - math.log(max(noise.std(), 1e-9))
 
 
-def _ties_under(ascending: Floats, share: float) -> bool:
-    """Whether no value is this common, as one is after coarse rounding or at a detection limit."""
-    run = max(int(len(ascending) * share), 1)
-    return not (ascending[run:] == ascending[:-run]).any()
-
-
 class Expansion(NamedTuple):
     columns: Floats
     """Columns × the sample's rows: every variable's line, and then the curves."""
@@ -89,20 +119,22 @@ class Expansion(NamedTuple):
     transformed: Bools
 
 
-def expand(source: Source, transformed: Bools, curved: bool) -> Expansion:
-    """The columns, with normal scores for the transformed variables."""
+def _expand(source: Source, transformed: Bools, curved: bool) -> Expansion:
     table, lines, whole = source.table, source.lines, source.whole
     if transformed.any():
         whole = whole.copy()
         whole[lines[:-1][transformed]] = source.scores[transformed[source.skewed]]
     columns = whole[:, source.rows]
     ordered = [v for v in range(source.size) if table.type_of(v) != "discrete"]
-    bends = _curves(columns, lines, ordered) if curved else {}
+    rough = ~(source.skewed | table.is_discrete) & table.complete
+    bends = _curves(columns, lines, ordered, rough) if curved else {}
     curves = lines[-1] + np.cumsum([0, *(len(bends.get(v, ())) for v in range(source.size))])
     if bends:
         columns = np.vstack([columns, *(bends[v] for v in sorted(bends))])
     values, weights = (columns, None) if bends else (whole, table.weights)
-    if table.complete:
+    if table.complete and not (bends or transformed.any() or len(table.codes)):
+        correlation, n, scarcity = moments_of(table)
+    elif table.complete:
         correlation, n, scarcity = _products(values, weights)
     else:
         names = tuple(map(str, range(len(values))))
@@ -128,28 +160,46 @@ def _products(values: Floats, weights: Floats | None) -> Moments:
     return Moments(products, n, 1.0)
 
 
-def _curves(columns: Floats, lines: Ints, ordered: list[int]) -> dict[int, Floats]:
+def _curves(columns: Floats, lines: Ints, ordered: list[int], normal: Bools) -> dict[int, Floats]:
     """The curves that bear on some other variable, alone or given the lines of all the rest."""
     width, rows = columns.shape
-    targets = np.where(columns == columns, columns, 0)
+    targets: Any = columns.astype(np.float32)
+    if np.isnan(targets.sum()):
+        targets[np.isnan(targets)] = 0
+    owners, run = np.repeat(np.arange(len(lines) - 1), np.diff(lines)), current()
+    partial = None
     if 2 * width < rows:
-        precision = np.linalg.inv(targets @ targets.T / rows + 1e-8 * np.eye(width))
-        rest = (precision / np.sqrt(precision.diagonal())[:, None]) @ targets
-        targets = np.vstack([targets, rest], dtype=np.float32)
-    targets, owners = targets.astype(np.float32), np.repeat(range(len(lines) - 1), np.diff(lines))
+        precision = np.linalg.inv(targets @ targets.T / rows + 1e-5 * np.eye(width))
+        partial = precision / np.sqrt(np.abs(precision.diagonal()))
+
+    def strengths(products: Floats, variables: list[int]) -> Floats:
+        """The highest χ² of each variable's curve with any other, over its BIC charge."""
+        chi2 = np.square(products).sum(axis=1) / rows
+        if partial is not None:
+            given = (products.reshape(-1, width) @ partial).reshape(products.shape)
+            chi2 = np.maximum(chi2, np.square(given).sum(axis=1) / rows)
+        chi2[np.array(variables)[:, None] == owners] = 0
+        charges = np.maximum(products.any(axis=2).sum(axis=1), 1) * math.log(rows)
+        return np.asarray(chi2.max(axis=1) / (charges + math.log(len(lines))))
+
     found: dict[int, tuple[float, Floats]] = {}
-    for start in range(0, len(ordered), 32):
-        if current().expired():
+    for start in range(0, len(ordered), 64):
+        some = ordered[start : start + 64]
+        if run.expired():
             break
-        some = ordered[start : start + 32]
+        if quick := [v for v in some if normal[v]]:
+            weak = strengths(rough_products(columns[lines[quick]], targets), quick) < 0.7
+            some = sorted({*some}.difference(compress(quick, weak)))
+        if not some:
+            continue
         bends = [curve_columns(columns[lines[v]]) for v in some]
-        stacked = np.vstack(bends, dtype=np.float32)
+        stacked = np.zeros((len(some), CURVES, rows), np.float32)
+        for own, bend in zip(stacked, bends, strict=True):
+            own[: len(bend)] = bend
         stacked[np.isnan(stacked)] = 0
-        chi2, end = (stacked @ targets.T) ** 2 / rows, 0
-        for v, bend in zip(some, bends, strict=True):
-            own = chi2[end : (end := end + len(bend))].sum(axis=0).reshape(-1, width)
-            strength = float(own[:, owners != v].max())
-            if len(bend) and strength > len(bend) * math.log(rows) + math.log(len(lines)):
+        products = (stacked.reshape(-1, rows) @ targets.T).reshape(len(some), CURVES, width)
+        for v, bend, strength in zip(some, bends, strengths(products, some).tolist(), strict=True):
+            if strength > 1:
                 found[v] = strength, bend
         for v in sorted(found, key=lambda v: -found[v][0])[_MOST_CURVED:]:
             del found[v]

@@ -7,13 +7,13 @@ import numpy as np
 
 from tetradic.arrays import Floats
 
-_CELLS = 6  # to a bandwidth
+_CELLS = 4  # to a bandwidth
 _SHARP = 0.15  # of the usual bandwidth
 
 
 @lru_cache(1)
 def _kernel() -> Floats:
-    weights = np.exp(-0.5 * (np.arange(-4 * _CELLS, 4 * _CELLS + 1) / _CELLS) ** 2)
+    weights = np.exp(-0.5 * (np.arange(-3 * _CELLS, 3 * _CELLS + 1) / _CELLS) ** 2)
     return np.asarray(weights / weights.sum())
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,17 +31,34 @@ class Fit(NamedTuple):
 class ShapedScorer(Scorer):
     """Each parent is a line or a curve, and each variable is on the scale that suits it."""
 
-    curved: bool
-    """Whether any relation may be a curve."""
+    continuous: bool
+    """Whether all variables are."""
     skewed: Bools
     """Which variables are clearly not normal."""
-    measured: Bools
-    """Which variables have values fine enough for the shape of their noise to mean something."""
-    untied: Bools
-    """Which have so few ties that the fine detail of that shape means something too."""
-    transformed: Bools
-    """Which variables are taken as their normal scores."""
-    cases: float
+
+    @property
+    @abstractmethod
+    def cases(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def curved(self) -> bool:
+        """Whether any relation may be a curve."""
+
+    @property
+    @abstractmethod
+    def transformed(self) -> Bools:
+        """Which variables are taken as their normal scores."""
+
+    @property
+    @abstractmethod
+    def ties(self) -> Floats:
+        """The share of each variable's rows that its commonest value has; 1 for categories."""
+
+    @cached_property
+    def measured(self) -> Bools:
+        """Which variables are fine enough for the shape of their noise to mean something."""
+        return self.ties < 1 / 6
 
     @abstractmethod
     def fit(self, variable: int, parents: Collection[int]) -> Fit: ...

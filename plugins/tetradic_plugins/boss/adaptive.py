@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,9 +37,19 @@ class Model(NamedTuple):
         return self.likelihood.scorer
 
     @property
+    def shaped(self) -> bool:
+        """Whether the data are anything but linear and normal."""
+        scorer = self.scorer
+        return bool(scorer.curved or scorer.skewed.any() or not scorer.continuous)
+
+    @property
     def total(self) -> float:
         """The log-likelihood for each case, less the costs."""
         return round(float(self.likelihood.of(self.dag).sum()) / self.scorer.cases, 7)
+
+    @property
+    def rough_total(self) -> float:
+        return round(float(self.likelihood.roughly(self.dag).sum()), 7)
 
     @property
     def arrows(self) -> Ints:
@@ -53,12 +65,15 @@ class Adaptation:
         self, problem: Problem, scorer: ShapedScorer, starts: int, kicks: int | None, latents: bool
     ) -> None:
         self._problem, self._effort, self._latents = problem, (starts, kicks), latents
-        self._scorer = scorer
-        self.rivals: list[Likelihood] = []
+        self.rivals: dict[bytes, Likelihood] = {}
         self.model = self._search(scorer.refitted(np.zeros(scorer.size, bool), curved=False))
         if not current().expired():
-            models = [self._bent(line) for line in self._scales(self.model)]
-            self.model = self._without_misfit(max(models, key=lambda model: model.total))
+            self.model = _best([self._bent(line) for line in self._scales(self.model)])
+        if self.model.shaped and not current().expired():
+            self.model = self._without_misfit(self.model)
+
+    def _note(self, likelihood: Likelihood) -> None:
+        self.rivals[likelihood.scorer.transformed.tobytes()] = likelihood
 
     def _search(self, scorer: ShapedScorer) -> Model:
         ranked = CanonicalOrder(self._problem, scorer, latents=self._latents)
@@ -68,7 +83,7 @@ class Adaptation:
         return Model(Likelihood(scorer), ranked, list(map(frozenset, parents)))
 
     def _climbed(self, model: Model) -> Model:
-        if self._latents or not (model.scorer.skewed.any() or model.scorer.curved):
+        if self._latents or not model.shaped:
             return model
         return model._replace(dag=climb(model.likelihood, model.dag, model.ranked))
 
@@ -78,49 +93,61 @@ class Adaptation:
         if not skewed.any():
             return [raw]
         scores = self._search(raw.scorer.refitted(skewed, curved=False))
-        self.rivals += raw.likelihood, scores.likelihood
+        self._note(raw.likelihood)
+        self._note(scores.likelihood)
         if current().expired():
             return [raw]
-        gains = (
-            scores.likelihood.of(scores.dag) - raw.likelihood.of(scores.dag)
-        ) / raw.scorer.cases
+        gains = scores.likelihood.roughly(scores.dag) - raw.likelihood.roughly(scores.dag)
         causes, effects = scores.arrows.T
         own = gains + np.bincount(causes, gains[effects], len(gains))
         families = np.bincount(causes, minlength=len(gains)) + (gains != 0)
         some = skewed & (own > _CERTAIN * families)
         if 0 < some.sum() < skewed.sum():
             mixed = self._search(raw.scorer.refitted(some, curved=False))
-            scores = max(scores, mixed, key=lambda model: model.total)
-        gain = (scores.total - raw.total) / scores.scorer.transformed.sum()
+            scores = max(scores, mixed, key=lambda model: model.rough_total)
+        gain = (scores.rough_total - raw.rough_total) / scores.scorer.transformed.sum()
         return [raw] * int(gain < _CERTAIN) + [scores] * int(gain > _LIKELY)
 
     def _bent(self, lines: Model) -> Model:
         """The best model on this scale, with curves if the lines leave any."""
         lines = self._climbed(lines)
-        scorer = self._scorer.refitted(lines.scorer.transformed, curved=True)
+        scorer = lines.scorer.refitted(lines.scorer.transformed, curved=True)
         if not scorer.curved or current().expired():
             return lines
         bent = lines._replace(likelihood=Likelihood(scorer))
+        self._note(bent.likelihood)
         if not _leaves_a_curve(bent):
-            self.rivals.append(bent.likelihood)
             return lines
         # Curves can predict a variable that is not normal from its effects. So the search with
         # them may reverse edges that the lines had right, and both graphs must compete.
         searched = self._search(scorer)._replace(likelihood=bent.likelihood)
-        self.rivals.append(bent.likelihood)
-        return max(bent, self._climbed(searched), key=lambda model: model.total)
+        return _best([bent, self._climbed(searched)])
 
     def _without_misfit(self, model: Model) -> Model:
         """In a large sample no model is exact, and the BIC would add edges to patch it."""
         scorer, run = model.scorer, current()
-        shares = np.zeros(scorer.size)
-        if not scorer.floored(shares + _WEAK[0]):
+        if not scorer.floored(np.full(scorer.size, _WEAK[0])):
             return model
-        for v, parents in enumerate(model.dag):
-            if parents and not run.expired():
-                size, p = model.likelihood.misfit(v, parents)
-                shares[v] = np.clip(size / 2, *_WEAK) if p < _MISFIT / scorer.size else 0
-        if not (floored := scorer.floored(shares)) or run.expired():
+
+        @cache
+        def share(v: int) -> float:
+            if not model.dag[v] or run.expired():
+                return 0.0
+            size, p = model.likelihood.misfit(v, model.dag[v])
+            return float(np.clip(size / 2, *_WEAK)) if p < _MISFIT / scorer.size else 0.0
+
+        def is_weak(a: int, b: int) -> bool:
+            whole, rest = (
+                model.likelihood.fit(b, given) for given in (model.dag[b], model.dag[b] - {a})
+            )
+            gain = whole.score - rest.score + whole.cost - rest.cost
+            explained = -math.expm1(-2 * max(gain, 0) / scorer.cases)
+            return explained < _WEAK[1] and explained < max(share(a), share(b))
+
+        if not any(is_weak(a, b) for a, b in model.arrows.tolist() if not run.expired()):
+            return model
+        floored = scorer.floored(np.array(list(map(share, range(scorer.size)))))
+        if not floored or run.expired():
             return model
         required, likelihood = self._problem.knowledge.required, Likelihood(floored)
         dag = [
@@ -128,10 +155,15 @@ class Adaptation:
             for v, parents in enumerate(model.dag)
         ]
         shrunk = self._climbed(Model(likelihood, model.ranked, dag))
-        if dag == model.dag:
-            return shrunk
         searched = self._climbed(self._search(floored)._replace(likelihood=likelihood))
-        return max(shrunk, searched, key=lambda model: model.total)
+        return _best([shrunk, searched])
+
+
+def _best(models: list[Model]) -> Model:
+    """The likeliest. Once time is up, the first, since a later one may be unfinished."""
+    if len(models) == 1 or current().expired():
+        return models[0]
+    return max(models, key=lambda model: model.total)
 
 
 def _leaves_a_curve(model: Model) -> bool:

@@ -19,14 +19,20 @@ _MUCH_LESS = 1 / 3  # unless they do so this much less than in the other directi
 def directed_pattern(found: Adaptation) -> Finding:
     """The model's pattern. Each further direction is the model's own, so a DAG always fits them."""
     model, problem = found.model, found.model.ranked.problem
-    dag, names, measured = model.dag, problem.names, model.scorer.measured
+    dag, names = model.dag, problem.names
     draft = pattern_of(len(dag), model.arrows, problem.knowledge)
     rank = model.ranked.columns.argsort().tolist()
     undecided = [(a, b) for a, b in model.arrows.tolist() if draft.at[b][a] == CIRCLE]
     undecided.sort(key=lambda pair: (rank[pair[0]], rank[pair[1]]))
-    likelihoods = [model.likelihood, *found.rivals]
-    for a, b in undecided if model.scorer.skewed.any() or model.scorer.curved else ():
-        if draft.at[b][a] == CIRCLE and measured[a] and measured[b] and not current().expired():
+    likelihoods = list(
+        (found.rivals | {model.scorer.transformed.tobytes(): model.likelihood}).values()
+    )
+    for a, b in undecided if model.shaped else ():
+        if (
+            draft.at[b][a] == CIRCLE
+            and model.scorer.measured[[a, b]].all()
+            and not current().expired()
+        ):
             later = reach([a], lambda v: [u for u in draft.at[v] if v in dag[u]])
             if _is_clear(likelihoods, a, b, (dag[a] | dag[b]).difference(later)):
                 draft.put(a, b, ARROW, ("shape",))

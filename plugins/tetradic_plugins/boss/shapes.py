@@ -16,13 +16,14 @@ from tetradic.graph.traversal import reach
 from tetradic.running import current
 from tetradic.running.distributions import chi2_p
 from tetradic.scoring.canonical_order import CanonicalOrder
-from tetradic.scoring.negentropy import even_spread, non_normality
+from tetradic.scoring.negentropy import even_spread, negentropy, non_normality
 from tetradic.scoring.shaped import ShapedScorer
 
 Parents = frozenset[int]
 Dag = list[Parents]
 """Each column's parents."""
 
+_FEW_TIES = 0.02  # with more, a narrow kernel would find peaks that only rounding made
 _MOST_SWEEPS = 20
 _LEAST_GAIN = 1e-3
 
@@ -35,12 +36,13 @@ class Likelihood:
 
     def __init__(self, scorer: ShapedScorer) -> None:
         self.scorer = scorer
+        self._rough = cache(self._rough_of)
         self.fit, self._shape = cache(scorer.fit), cache(lambda *family: self._noise(*family)[0])
 
     def _noise(self, v: int, parents: Parents) -> tuple[float, Floats, list[Floats]]:
         """What the noise's shape gains; the noise, with its spread evened; and its predictors."""
         scorer = self.scorer
-        noise, sharp = scorer.residuals(v, parents), bool(scorer.untied[v])
+        noise, sharp = scorer.residuals(v, parents), bool(scorer.ties[v] < _FEW_TIES)
         others = [own[0] for u in parents if len(own := scorer.values(u)) == 1]
         if len(parents) > min(len(others), 1):
             others.append(scorer.values(v)[0] - noise)
@@ -61,6 +63,23 @@ class Likelihood:
         if not parents or not self.scorer.measured[v]:
             return score
         return score + self._shape(v, parents) - self._shape(v, frozenset())
+
+    def roughly(self, dag: Dag) -> Floats:
+        """For each family and case, with an even spread and a wide kernel."""
+        return np.array([self._rough(v, parents) for v, parents in enumerate(dag)])
+
+    def _rough_of(self, v: int, parents: Parents) -> float:
+        scorer = self.scorer
+        if not parents:
+            return 0.0
+        gain = scorer(v, sorted(parents)) / scorer.cases
+        if scorer.measured[v]:
+            noise, own = scorer.residuals(v, parents), scorer.values(v)[0]
+            if np.isnan(noise.sum()):
+                noise, own = (x[noise == noise] for x in (noise, own))
+                noise, own = (x - x.sum() / max(len(x), 1) for x in (noise, own))
+            gain += negentropy(noise) - negentropy(own)
+        return gain
 
     def of(self, dag: Dag) -> Floats:
         return np.array([self(v, parents) for v, parents in enumerate(dag)])

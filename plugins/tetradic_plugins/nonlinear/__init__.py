@@ -23,11 +23,11 @@ class Nonlinear(IndependenceTest):
     def bind(self, data: Data) -> PValues:
         from tetradic.data.table import Table
         from tetradic.scoring.additive_tester import AdditiveTester
-        from tetradic.scoring.expansion import Source, expand
+        from tetradic.scoring.expansion import Source
 
         assert isinstance(data, Table)
         source = Source(data)
-        return AdditiveTester(expand(source, source.likely_scale(), curved=True))
+        return AdditiveTester(source.expansion(source.likely_scale(), curved=True))
 
 
 @attrs.frozen

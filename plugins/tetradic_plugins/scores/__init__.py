@@ -113,8 +113,7 @@ class AdaptiveBic(Score):
         from tetradic_plugins.scores.adaptive import AdditiveRegressions
 
         assert isinstance(data, Table)
-        source = Source(data)
-        return AdditiveRegressions(source, self.penalty, source.likely_scale(), curved=True)
+        return AdditiveRegressions(Source(data), self.penalty)
 
 
 @hookimpl

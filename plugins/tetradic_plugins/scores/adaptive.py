@@ -13,7 +13,7 @@ from tetradic.arrays import Bools, Floats, Ints
 from tetradic.running.kernels import sized
 from tetradic.scoring import penalties
 from tetradic.scoring.additive_tester import AdditiveTester
-from tetradic.scoring.expansion import Source, expand
+from tetradic.scoring.expansion import Expansion, Source
 from tetradic.scoring.scorer import Scorer, score_family
 from tetradic.scoring.shaped import Fit, ShapedScorer
 from tetradic_plugins.scores.additive import CURVED, Additive, additive, regress
@@ -24,24 +24,51 @@ class AdditiveRegressions(ShapedScorer):
     """n times the normal mutual information of a variable and its parents, less the costs."""
 
     def __init__(
-        self, source: Source, penalty: float | None, transformed: Bools, curved: bool
+        self,
+        source: Source,
+        penalty: float | None,
+        transformed: Bools | None = None,
+        curved: bool = True,
     ) -> None:
-        self._source, self._penalty, self._bending = source, penalty, curved
-        self._x = x = expand(source, transformed, curved)
-        self.size, self.cases = source.size, x.n
-        self.skewed, self.measured, self.transformed = source.skewed, source.measured, transformed
-        self.untied = source.untied
-        self._curves, self._columns = x.curves, np.arange(self.size)
-        self.tolerance = 1e-6 + 1e-9 * x.n
-        self.most_parents = max(int(x.n) // 2 - 1, 1)
-        per_parameter, per_edge = penalties(penalty, x.n, self.size)
-        widths, square = np.diff(x.lines), np.ones((self.size, self.size))
-        self._costs = (per_parameter * np.outer(widths, widths) + per_edge) * x.scarcity
-        self._charges = square * per_parameter * widths[:, None] * x.scarcity
+        """By default on the likely scale. The columns are made when they are first needed."""
+        self._source, self._penalty, self._footing = source, penalty, (transformed, curved)
+        self.size, self.skewed, n = source.size, source.skewed, source.table.n
+        self._columns, self.continuous = np.arange(self.size), source.table.kind == "continuous"
+        self.tolerance, self.most_parents = 1e-6 + 1e-9 * n, max(n // 2 - 1, 1)
+
+    @cached_property
+    def _x(self) -> Expansion:
+        scale, curved = self._footing
+        return self._source.expansion(
+            self._source.likely_scale() if scale is None else scale, curved
+        )
+
+    @cached_property
+    def _costs(self) -> Floats:
+        per_parameter, per_edge = penalties(self._penalty, self._x.n, self.size)
+        widths = np.diff(self._x.lines)
+        return np.asarray((per_parameter * np.outer(widths, widths) + per_edge) * self._x.scarcity)
+
+    @cached_property
+    def _charges(self) -> Floats:
+        each = penalties(self._penalty, self._x.n, self.size)[0] * np.diff(self._x.lines)
+        return np.asarray(np.outer(each, np.ones(self.size)) * self._x.scarcity)
 
     @property
-    def curved(self) -> bool:  # type: ignore[override]
-        return bool(self._curves[-1] > self._curves[0])
+    def cases(self) -> float:
+        return self._x.n
+
+    @property
+    def curved(self) -> bool:
+        return bool(self._x.curves[-1] > self._x.curves[0])
+
+    @property
+    def transformed(self) -> Bools:
+        return self._x.transformed
+
+    @property
+    def ties(self) -> Floats:
+        return self._source.ties
 
     def _changed(self, **changes: Any) -> AdditiveRegressions:
         other = copy.copy(self)
@@ -50,10 +77,7 @@ class AdditiveRegressions(ShapedScorer):
         return other
 
     def refitted(self, transformed: Bools, curved: bool) -> AdditiveRegressions:
-        if (transformed != self.transformed).any() or curved > self._bending:
-            return AdditiveRegressions(self._source, self._penalty, transformed, curved)
-        straight = np.full(self.size + 1, self._curves[0])
-        return self if curved else self._changed(_curves=straight, _bending=False)
+        return AdditiveRegressions(self._source, self._penalty, transformed, curved)
 
     def floored(self, shares: Floats) -> AdditiveRegressions | None:
         floors = -self._x.n / 2 * np.log1p(-np.maximum(shares, shares[:, None]))
@@ -77,7 +101,7 @@ class AdditiveRegressions(ShapedScorer):
 
     def workspace(self, most_parents: int) -> Additive:
         x = self._x
-        own = additive(x.correlation, x.lines, self._curves, self._costs, self._charges, x.n)
+        own = additive(x.correlation, x.lines, self._x.curves, self._costs, self._charges, x.n)
         return own._replace(columns=self._columns)
 
     @cached_property
@@ -85,8 +109,8 @@ class AdditiveRegressions(ShapedScorer):
         return self.workspace(0)
 
     def _regress(self, variable: int, parents: list[int], gains: Floats) -> float:
-        width = (len(parents) + 1) * self._curves[-1] // self.size
-        steps = 3 * width**3 + 4 * width * self._curves[-1] * bool(len(gains))
+        width = (len(parents) + 1) * self._x.curves[-1] // self.size
+        steps = 3 * width**3 + 4 * width * self._x.curves[-1] * bool(len(gains))
         return sized(regress, steps)(self._own, variable, np.array(parents, np.uint16), gains)
 
     def __call__(self, variable: int, parents: list[int]) -> float:
