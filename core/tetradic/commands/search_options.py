@@ -46,6 +46,7 @@ class BuildOptions(SearchOptions):
     heuristic: bool = option(
         False, "Allow latents, using a faster search that errs on some unusual structures."
     )
+    cycles: bool = option(False, "Allow feedback. The result is then a cyclic PAG.")
     lags: Count | None = option(
         None, "Search a time series, with causes up to this many rows back."
     )

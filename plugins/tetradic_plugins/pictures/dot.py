@@ -51,7 +51,7 @@ def dot_lines(picture: Picture) -> Iterator[str]:
     )
     font = f"fontname={FONTS[0]}"
     head = [f'graph [{font}, label="{legend}"]', f"node [{font}, shape=box]", f"edge [{font}]"]
-    head += [f"kind={graph.unmarked_kind}"] * bool(graph.unmarked_kind)
+    head += [f'kind="{graph.unmarked_kind}"'] * bool(graph.unmarked_kind)
     head += ["selection=true"] * graph.unmarked_selection
     # DOT has no way to end a name in one backslash, so all are doubled.
     ids = {

@@ -30,6 +30,13 @@ _MEANINGS = {
     "o-o": "one causes the other, and/or a latent causes both",
     "<->": "a latent causes both",
 }
+_WITH_FEEDBACK = {
+    "-->": "A causes B, directly or not",
+    "---": "each causes the other",
+    "o--": "B causes A, and A may cause B",
+    "o->": "B does not cause A",
+    "o-o": "one causes the other, or each does",
+}
 _UNDER_SELECTION = {
     "-->": "A causes B or the selection; B causes neither",
     "---": "both bear on the selection",
@@ -109,6 +116,7 @@ class Picture:
         pairs = (np.cumsum(inside) - 1)[graph.pairs[within]]
         part = Graph.from_arrays(nodes, pairs, graph.marks[within], {*graph.latents} & {*nodes})
         part = part.evolve(selected={*graph.selected} & {*nodes}, selection=graph.selection)
+        part = part.with_kind(graph.kind) if graph.kind == "cyclic-pag" else part
         cut, counts = np.unique(graph.pairs[ends & ~within[:, None]], return_counts=True)
         return attrs.evolve(
             self,
@@ -149,6 +157,7 @@ class Picture:
         if self.view.legend:
             used = {edge.connector for edge in self.graph.edges}
             meanings = _UNDER_SELECTION if self.graph.selection else _MEANINGS
+            meanings = _WITH_FEEDBACK if self.graph.kind == "cyclic-pag" else meanings
             keys = [Key(c, meaning) for c, meaning in meanings.items() if c in used]
             notes = set(map(self.notes.get, self.graph.edges))
             keys += [Key(note, meaning) for note, meaning in _NOTES.items() if note in notes]

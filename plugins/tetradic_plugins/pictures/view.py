@@ -12,7 +12,7 @@ from tetradic.options import Names, Whole, option
 class View:
     """Which part of a graph to draw, and how."""
 
-    handles: ClassVar[Collection[str]] = ("selection",)
+    handles: ClassVar[Collection[str]] = ("selection", "feedback")
 
     around: Names = option((), "Draw only the neighbourhood of these variables.")
     radius: Whole = option(1, "How many edges away the neighbourhood reaches.")

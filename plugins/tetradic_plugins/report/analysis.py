@@ -177,6 +177,8 @@ def _attempt(step: Callable[[], T], usable: Callable[[T], object] = lambda _: Fa
 
 def _search(request: Request, plan: Plan) -> Account:
     searcher, problem = pose(request, plan.search)
+    if searcher.returns == "cyclic-pag" or getattr(searcher, "selection", False):
+        raise InputError("a report does not cover feedback or selection. Use build.")
     for name in [*as_names(plan.outcome), *as_names(plan.around)]:
         if name not in problem.names:
             raise unknown("variable", name, problem.names)

@@ -48,7 +48,8 @@ def explain(problem: Problem, finding: Finding, weighing: Weighing, x: str, y: s
     if not len(rows):
         return Explanation(x, y, None, _why_apart(problem, finding, weighing, *pair), ())
     edge, (a, b) = graph.edges[rows[0]], graph.pairs[rows[0]].tolist()
-    marks = list((_poipg_marks if latents else _pattern_marks)(problem, finding, edge, a, b))
+    by_end = latents or graph.kind == "cyclic-pag"
+    marks = list((_poipg_marks if by_end else _pattern_marks)(problem, finding, edge, a, b))
     if edge in finding.contested:
         marks.append("It is contested: other tests speak against this, but they weigh less.")
     return Explanation(x, y, edge, _why_adjacent(problem, finding, a, b), tuple(marks))

@@ -160,10 +160,10 @@ class BuildResult(Result):
         return " ".join(filter(None, [*words, "" if reason == "knowledge" else f"(by {reason})"]))
 
     def _paths(self) -> str:
-        if not self._latents:
-            return ""
         from tetradic.graph.equivalence.path_claims import legend
 
+        if not self._latents:
+            return legend(self.graph) if self.graph.kind == "cyclic-pag" else ""
         blocks = []
         for key, title in _CLAIMS.items():
             by_cause = groupby(getattr(self, key), lambda pair: pair[0])

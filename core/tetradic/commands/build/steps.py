@@ -67,6 +67,9 @@ def _search(request: Request, options: BuildOptions, kind: str) -> Search:
     latents, heuristic = options.latents or options.heuristic, options.heuristic
     latents = latents or any(request.values("selection"))
     default = None if options.search else "poipg" if latents else "pattern"
+    if options.cycles and latents:
+        raise InputError("no search allows both feedback and latents. Leave out one of the two.")
+    default = "cyclic-pag" if default and options.cycles else default
     traits: dict[str, Any] = {"heuristic": heuristic}
     if options.score is None and (options.test, options.alpha) != (None, None):
         traits["uses"] = (IndependenceTest,)
@@ -79,6 +82,8 @@ def _search(request: Request, options: BuildOptions, kind: str) -> Search:
         raise InputError(f"{what} finds {search.returns}, not a graph.")
     if latents and not allows_latents(search.returns):
         raise InputError(f"{what} returns a {search.returns}, but a poipg is needed here.")
+    if options.cycles and not search.returns.startswith("cyclic"):
+        raise InputError(f"{what} allows no feedback. Leave out --cycles.")
     if heuristic and not search.heuristic:
         raise InputError(f"{what} is not heuristic. Leave out --heuristic.")
     if options.alpha is not None and IndependenceTest not in search.uses:

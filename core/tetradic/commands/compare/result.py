@@ -16,7 +16,7 @@ from tetradic.graph.classes import CLASSES
 from tetradic.graph.dynamic import widened
 from tetradic.graph.equivalence.classes import equivalence_class, poipg_of
 from tetradic.graph.equivalence.latent_projection import mag_of
-from tetradic.graph.knowledge import Background
+from tetradic.graph.knowledge import Background, Knowledge
 from tetradic.graph.measurement import indicators_of
 from tetradic.graph.mixed import Graph
 from tetradic.interfaces import IndependenceTest, Search
@@ -32,15 +32,18 @@ _STEPS_BACK = 4  # times the longest lag
 
 def aimed_at(true: Graph, kind: str, knowledge: Background | None = None) -> Graph:
     """The graph that a search for this class would find if it never erred."""
-    if true.kind in ("pattern", "poipg"):
+    if true.kind in ("pattern", "poipg", "cyclic-pag"):
         return true
     if not CLASSES[kind].equivalence:
         return mag_of(true) if kind == "ancestral" or true.latents else true
     latents = kind == "poipg" or true.kind != "dag" or bool(true.latents)
-    if knowledge is None or knowledge.empty:
+    knowledge = knowledge or Knowledge().resolve(true.measured)
+    if kind != "cyclic-pag":
+        kind = "poipg" if latents else "pattern"
+    if knowledge.empty and kind != "cyclic-pag":
         return poipg_of(true) if latents else equivalence_class(true)
     names, lags, registry = true.measured, true.lags, current().registry
-    search = registry.default(Search, "graph", "poipg" if latents else "pattern", heuristic=False)
+    search = registry.default(Search, "graph", kind, heuristic=False)
     oracle = registry.default(IndependenceTest, "graph")
     # In a series, still earlier steps relate the variables, and are out of sight.
     whole = widened(true, _STEPS_BACK * lags.depth) if lags else true
@@ -108,6 +111,8 @@ class Comparison(Result):
         found = first.graph()
         if against is None and found.stated and not CLASSES[found.stated].equivalence:
             against = "ancestral" if found.stated == "ancestral" else "dag"
+        if against is None and found.kind == "cyclic-pag":
+            against = found.kind
         true = _measured_as_in(found, second)
         if lags := true.lags.depth:
             lags = max(lags, found.lags.depth)
