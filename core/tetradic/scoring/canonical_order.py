@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 MOST_VARIABLES = 10_000
 
 
+def check_size(size: int) -> None:
+    if size > MOST_VARIABLES:
+        raise InputError(f"{size} variables are more than {MOST_VARIABLES}. Use --keep.")
+
+
 class CanonicalOrder:
     """The score and the knowledge, with variable i standing for column `columns[i]`."""
 
@@ -29,8 +34,7 @@ class CanonicalOrder:
         """With latents an edge may stand for a common cause, so only time order forbids one."""
         names, knowledge = problem.names, problem.knowledge
         self.problem, self.size = problem, len(names)
-        if self.size > MOST_VARIABLES:
-            raise InputError(f"{self.size} variables are more than {MOST_VARIABLES}. Use --keep.")
+        check_size(self.size)
         scorer = scorer or as_scorer(problem.score, problem.part(Score).name, names)
         self.columns = np.array(sorted(range(self.size), key=names.__getitem__))
         with suppress(OutOfTime):

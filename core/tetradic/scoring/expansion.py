@@ -11,7 +11,7 @@ import numpy as np
 
 from tetradic.arrays import Bools, Floats, Ints
 from tetradic.data.encoding import embed
-from tetradic.data.table import Table
+from tetradic.data.table import Table, _gram
 from tetradic.running import current
 from tetradic.scoring.basis import (
     CURVES,
@@ -27,6 +27,7 @@ from tetradic.scoring.negentropy import negentropy, non_normality
 _MOST_ROWS, _MOST_CELLS = 50_000, 2**24  # of the sample from which shapes are judged
 _NEIGHBOURS, _MOST_JUDGED = 6, 30
 _CLEARLY = 0.12  # what normal scores must gain for each case; chance gave up to half of it
+_MOST_PARTIAL = 3000  # columns, for the screen of curves given all the rest
 _MOST_CURVED = 500  # variables
 
 
@@ -151,7 +152,7 @@ def _products(values: Floats, weights: Floats | None) -> Moments:
     """The correlations of columns with no gaps and means near 0."""
     n = values.shape[1] if weights is None else round(weights.sum())
     means = np.average(values, axis=1, weights=weights) * math.sqrt(n)
-    products = (values if weights is None else values * weights) @ values.T
+    products = _gram((values if weights is None else values * np.sqrt(weights)).T)
     scale = 1 / np.sqrt(np.maximum(products.diagonal() - means**2, 1e-300))
     for row, mean, own in zip(products, means, scale, strict=True):  # with no second matrix
         row -= mean * means
@@ -168,7 +169,7 @@ def _curves(columns: Floats, lines: Ints, ordered: list[int], normal: Bools) -> 
         targets[np.isnan(targets)] = 0
     owners, run = np.repeat(np.arange(len(lines) - 1), np.diff(lines)), current()
     partial = None
-    if 2 * width < rows:
+    if 2 * width < rows and width <= _MOST_PARTIAL:
         precision = np.linalg.inv(targets @ targets.T / rows + 1e-5 * np.eye(width))
         partial = precision / np.sqrt(np.abs(precision.diagonal()))
 

@@ -53,15 +53,16 @@ class Adaptive(Search):
     restarts: Whole | None = option(None, RESTARTS_HELP)
 
     def run(self, problem: Problem) -> Graph | Finding:
+        from tetradic.scoring.canonical_order import check_size
         from tetradic.scoring.shaped import ShapedScorer
         from tetradic_plugins.boss.adaptive import Adaptation
         from tetradic_plugins.boss.directions import directed_pattern
 
+        check_size(len(problem.names))
         if not isinstance(problem.score, ShapedScorer):
             return Boss(self.starts, self.restarts).run(problem)
-        return directed_pattern(
-            Adaptation(problem, problem.score, self.starts, self.restarts, False)
-        )
+        found = Adaptation(problem, problem.score, self.starts, self.restarts, latents=False)
+        return directed_pattern(found.model)
 
 
 @attrs.frozen
@@ -78,14 +79,17 @@ class BossFci(Search):
     restarts: Whole | None = option(None, RESTARTS_HELP)
 
     def run(self, problem: Problem) -> Finding:
-        from tetradic.scoring.canonical_order import CanonicalOrder
+        from tetradic.scoring.canonical_order import CanonicalOrder, check_size
         from tetradic.scoring.shaped import ShapedScorer
         from tetradic_plugins.boss.adaptive import Adaptation
         from tetradic_plugins.boss.gfci_pruning import Pruned
         from tetradic_plugins.boss.order_search import best_dag
 
+        check_size(len(problem.names))
         if isinstance(problem.score, ShapedScorer):
-            model = Adaptation(problem, problem.score, self.starts, self.restarts, True).model
+            model = Adaptation(
+                problem, problem.score, self.starts, self.restarts, latents=True
+            ).model
             return Pruned(model.ranked, model.ranked.columns.argsort()[model.arrows]).oriented()
         ranked = CanonicalOrder(problem, latents=True)
         return Pruned(ranked, best_dag(ranked, self.starts, self.restarts)).oriented()

@@ -59,21 +59,17 @@ class Model(NamedTuple):
 
 
 class Adaptation:
-    """Finds the `model`. Its `rivals` are the likelihoods of the other scales that were tried."""
+    """Finds the `model`. Each step is taken only if the data call for it."""
 
     def __init__(
         self, problem: Problem, scorer: ShapedScorer, starts: int, kicks: int | None, latents: bool
     ) -> None:
         self._problem, self._effort, self._latents = problem, (starts, kicks), latents
-        self.rivals: dict[bytes, Likelihood] = {}
         self.model = self._search(scorer.refitted(np.zeros(scorer.size, bool), curved=False))
         if not current().expired():
             self.model = _best([self._bent(line) for line in self._scales(self.model)])
         if self.model.shaped and not current().expired():
             self.model = self._without_misfit(self.model)
-
-    def _note(self, likelihood: Likelihood) -> None:
-        self.rivals[likelihood.scorer.transformed.tobytes()] = likelihood
 
     def _search(self, scorer: ShapedScorer) -> Model:
         ranked = CanonicalOrder(self._problem, scorer, latents=self._latents)
@@ -93,8 +89,6 @@ class Adaptation:
         if not skewed.any():
             return [raw]
         scores = self._search(raw.scorer.refitted(skewed, curved=False))
-        self._note(raw.likelihood)
-        self._note(scores.likelihood)
         if current().expired():
             return [raw]
         gains = scores.likelihood.roughly(scores.dag) - raw.likelihood.roughly(scores.dag)
@@ -104,9 +98,12 @@ class Adaptation:
         some = skewed & (own > _CERTAIN * families)
         if 0 < some.sum() < skewed.sum():
             mixed = self._search(raw.scorer.refitted(some, curved=False))
-            scores = max(scores, mixed, key=lambda model: model.rough_total)
-        gain = (scores.rough_total - raw.rough_total) / scores.scorer.transformed.sum()
-        return [raw] * int(gain < _CERTAIN) + [scores] * int(gain > _LIKELY)
+            scores = max(scores, mixed, key=lambda model: model.total)
+        elif (scores.rough_total - raw.rough_total) / skewed.sum() < _LIKELY:
+            return [raw]
+        gain = scores.total - raw.total
+        likely = bool(gain > _LIKELY * scores.scorer.transformed.sum())
+        return [raw] * int(gain < _CERTAIN * skewed.sum()) + [scores] * likely
 
     def _bent(self, lines: Model) -> Model:
         """The best model on this scale, with curves if the lines leave any."""
@@ -115,13 +112,12 @@ class Adaptation:
         if not scorer.curved or current().expired():
             return lines
         bent = lines._replace(likelihood=Likelihood(scorer))
-        self._note(bent.likelihood)
         if not _leaves_a_curve(bent):
-            return lines
+            return self._climbed(bent)
         # Curves can predict a variable that is not normal from its effects. So the search with
         # them may reverse edges that the lines had right, and both graphs must compete.
         searched = self._search(scorer)._replace(likelihood=bent.likelihood)
-        return _best([bent, self._climbed(searched)])
+        return self._climbed(_best([bent, self._climbed(searched)]))
 
     def _without_misfit(self, model: Model) -> Model:
         """In a large sample no model is exact, and the BIC would add edges to patch it."""

@@ -28,6 +28,7 @@ from tetradic.interfaces import IndependenceTest, Search, TetradTest
 from tetradic.options import options_of
 from tetradic.problem import Problem
 from tetradic.running.parallel import Parallel
+from tetradic.scoring.canonical_order import MOST_VARIABLES
 
 MOST_VARIABLES_LISTED = 30
 
@@ -47,7 +48,7 @@ def pose(
     data, required = _subject(request, options.test, labels)
     if len(data.names) < 2:
         raise InputError("a search needs at least two variables.")
-    search = _search(request, options, data.kind)
+    search = _search(request, options, data)
     problem = request.problem(search, data, _preferred(request, search, options, data), required)
     plugins = (search, *problem.parts.values())
     for label, column in labels.items():
@@ -63,7 +64,8 @@ def pose(
     return search, problem
 
 
-def _search(request: Request, options: BuildOptions, kind: str) -> Search:
+def _search(request: Request, options: BuildOptions, data: Data) -> Search:
+    kind = data.kind
     latents, heuristic = options.latents or options.heuristic, options.heuristic
     latents = latents or any(request.values("selection"))
     default = None if options.search else "poipg" if latents else "pattern"
@@ -74,7 +76,8 @@ def _search(request: Request, options: BuildOptions, kind: str) -> Search:
     if options.score is None and (options.test, options.alpha) != (None, None):
         traits["uses"] = (IndependenceTest,)
     chosen = options.search or _taking_options(request, kind, default, traits)
-    if kind == "discrete" and options.score is None:  # on small samples, tests measure better
+    # Tests measure better on small samples of discrete data, and take more variables.
+    if (kind == "discrete" or len(data.names) > MOST_VARIABLES) and options.score is None:
         traits["uses"] = (IndependenceTest,)
     search = request.plugin(Search, chosen, kind, default, **traits)
     what = f"the search '{search.name}'"
