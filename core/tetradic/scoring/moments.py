@@ -57,6 +57,10 @@ def _expected_correlation(values: Floats, gaps: Bools, weights: Floats) -> Float
     known = np.where(gaps, 0, values - weights @ np.where(gaps, 0, values) / cases)
     known /= np.maximum(np.abs(known).max(axis=0), 1e-300)
     known /= np.sqrt(np.maximum(weights @ known**2 / cases, 1e-300))
+    whole = ~gaps.any(axis=1)  # such rows never change, so their sums will do
+    cases, sums = weights[whole].sum(), weights[whole] @ known[whole]
+    products = (known[whole].T * weights[whole]) @ known[whole]
+    known, gaps, weights = known[~whole], gaps[~whole], weights[~whole]
     groups, counts = [], gaps.sum(axis=1)  # rows with equally many gaps are solved together
     for count in np.unique(counts[counts > 0]):
         alike = np.flatnonzero(counts == count)
@@ -72,9 +76,10 @@ def _expected_correlation(values: Floats, gaps: Bools, weights: Floats) -> Float
             spread = np.linalg.inv(precision.ravel()[cells])
             filled[rows, columns] = -np.einsum("rij,rj->ri", spread, pulls[rows, columns])
             np.add.at(unsure, cells.ravel(), (spread * weights[rows, None]).ravel())
-        shift = weights @ filled / n
+        shift = (weights @ filled + sums - cases * means) / n
         means, filled, before = means + shift, filled - shift, covariance
-        covariance = ((filled.T * weights) @ filled + unsure.reshape(size, size)) / (n + 1)
+        fixed = products - np.outer(sums, means) - np.outer(means, sums - cases * means)
+        covariance = (fixed + (filled.T * weights) @ filled + unsure.reshape(size, size)) / (n + 1)
         if np.abs(covariance - before).max() < _CONVERGED or run.expired():
             break
     scale = 1 / np.sqrt(np.diag(covariance))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tetradic.arrays import Ints
+from tetradic.arrays import Bools, Ints
 from tetradic.graph.traversal import closure
 from tetradic.problem import Problem
 from tetradic.running import current
@@ -21,6 +21,7 @@ _WEAK = 0.01, 0.03
 """Where the model does not fit, an edge must explain a share of the residual variance as large as
 half the misfit, within these limits."""
 
+_AS_WELL = 0.9  # of the score
 _MISFIT = 1e-4  # the p below which residuals count as dependent on the parents
 
 # What normal scores must gain, for each case and skewed variable, to be tried and to be certain.
@@ -142,17 +143,27 @@ class Adaptation:
 
         if not any(is_weak(a, b) for a, b in model.arrows.tolist() if not run.expired()):
             return model
-        floored = scorer.floored(np.array(list(map(share, range(scorer.size)))))
-        if not floored or run.expired():
+        shares = np.array(list(map(share, range(scorer.size))))
+        if not (floored := scorer.floored(shares)) or run.expired():
             return model
-        required, likelihood = self._problem.knowledge.required, Likelihood(floored)
-        dag = [
-            likelihood.shrunk(v, parents, np.flatnonzero(required[:, v]).tolist())
-            for v, parents in enumerate(model.dag)
-        ]
-        shrunk = self._climbed(Model(likelihood, model.ranked, dag))
+        likelihood = Likelihood(floored)
+        shrunk = self._climbed(self._shrunk(model, likelihood)._replace(likelihood=likelihood))
         searched = self._climbed(self._search(floored)._replace(likelihood=likelihood))
-        return _best([shrunk, searched])
+        model = _best([shrunk, searched])
+        if scorer.transformed.any() and not run.expired():
+            # Effects that add up in the values do not in their scores, and edges would patch that.
+            raw = scorer.refitted(np.zeros(scorer.size, bool), curved=True)
+            model = self._shrunk(model, Likelihood(raw.floored(shares) or raw), shares > 0)
+        return model
+
+    def _shrunk(self, model: Model, judge: Likelihood, among: Bools | None = None) -> Model:
+        """Without the parents that do not pay by another likelihood, where that fits as well."""
+        required, dag = self._problem.knowledge.required, list(model.dag)
+        for v, parents in enumerate(dag):
+            own, other = (x.fit(v, parents).score for x in (model.likelihood, judge))
+            if among is None or (among[v] and other > _AS_WELL * own):
+                dag[v] = judge.shrunk(v, parents, np.flatnonzero(required[:, v]).tolist())
+        return model._replace(dag=dag)
 
 
 def _best(models: list[Model]) -> Model:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
+import numpy as np
 
 from tetradic.commands.build.danger_signs import danger_signs
 from tetradic.commands.build.evidence import Weighing
@@ -17,6 +18,7 @@ from tetradic.commands.search_options import (
     BuildOptions,
     EvidenceOptions,
 )
+from tetradic.constraints.tester import as_tester
 from tetradic.data import Data
 from tetradic.data.checks.advice import advise
 from tetradic.data.series import Series
@@ -27,10 +29,12 @@ from tetradic.graph.mixed import Graph
 from tetradic.interfaces import IndependenceTest, Search, TetradTest
 from tetradic.options import options_of
 from tetradic.problem import Problem
+from tetradic.running import started
 from tetradic.running.parallel import Parallel
 from tetradic.scoring.canonical_order import MOST_VARIABLES
 
 MOST_VARIABLES_LISTED = 30
+_MANY, _MOSTLY = 20, 0.8
 
 
 def pose(
@@ -76,8 +80,7 @@ def _search(request: Request, options: BuildOptions, data: Data) -> Search:
     if options.score is None and (options.test, options.alpha) != (None, None):
         traits["uses"] = (IndependenceTest,)
     chosen = options.search or _taking_options(request, kind, default, traits)
-    # Tests measure better on small samples of discrete data, and take more variables.
-    if (kind == "discrete" or len(data.names) > MOST_VARIABLES) and options.score is None:
+    if not chosen and options.score is None and _suits_tests(request, data):
         traits["uses"] = (IndependenceTest,)
     search = request.plugin(Search, chosen, kind, default, **traits)
     what = f"the search '{search.name}'"
@@ -92,6 +95,24 @@ def _search(request: Request, options: BuildOptions, data: Data) -> Search:
     if options.alpha is not None and IndependenceTest not in search.uses:
         request.run.warn(f"The search '{search.name}' makes no tests, so it ignores alpha.")
     return search
+
+
+def _suits_tests(request: Request, data: Data) -> bool:
+    """Tests take more variables, and measure better on discrete data.
+
+    But where most pairs are dependent, as in a questionnaire, they would not end.
+    """
+    size = len(data.names)
+    if size > MOST_VARIABLES or data.kind != "discrete":
+        return size > MOST_VARIABLES
+    if size < _MANY or not data.n:
+        return True
+    plugin = request.run.registry.default(IndependenceTest, data.kind)()
+    pairs = np.random.default_rng(0).integers(size, size=(2000, 2))
+    pairs = np.argsort(data.names)[pairs[pairs[:, 0] != pairs[:, 1]]].astype(np.int32)
+    with started():
+        p = as_tester(plugin.bind(suited(data, plugin)), plugin.name)(pairs)
+    return bool((p < 1e-4).mean() < _MOSTLY)
 
 
 def _taking_options(
