@@ -62,7 +62,8 @@ def test_direct_lingam_warns_of_normal_noise():
 def test_errors_have_their_distributions(form, law):
     model = tetradic.makemodel(Graph("x"), errors=f"{form}:3:4", seed=0)
     assert (
-        stats.kstest(tetradic.monte(model, n=5000, seed=0).to_frame()["x"], law.cdf).pvalue > 0.01
+        stats.kstest(tetradic.monte(model, n=200_000, seed=0).to_frame()["x"], law.cdf).pvalue
+        > 0.01
     )
 
 
