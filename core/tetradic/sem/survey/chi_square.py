@@ -147,7 +147,7 @@ def nested_test(general: SurveyFit, restricted: SurveyFit) -> Test:
         return _scaled(chi2, df, mean if mean > 0 else df * _mean(restricted) / restricted.model.df)
     # The directions in which the restricted model can move, as the general one's parameters.
     wide, narrow, ties = _slopes(general), _slopes(restricted), general.model.ties
-    within = np.linalg.solve(wide.T @ wide, wide.T @ narrow)
+    within = np.asarray(np.linalg.solve(wide.T @ wide, wide.T @ narrow), np.float64)
     within = within if ties is None else ties @ within
     information = tied(diagonal_blocks([own for _, own in general.point.derivatives]), within)
     lost = general.inverse - within @ np.linalg.solve(information, within.T)
