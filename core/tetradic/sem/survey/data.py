@@ -61,7 +61,7 @@ def survey_of(model: Specification, table: Table, method: Method | None = None) 
     items = table.ordinal if method in (None, "wlsmv") else frozenset()
     if method == "wlsmv" and not items:
         raise InputError("WLSMV needs ordinal items. Name them with --ordinal.")
-    if method in ("ml", "fiml") and table.units is not None:
+    if method in ("ml", "fiml", "mlm") and table.units is not None:
         raise InputError(
             f"--method {method} takes the rows as independent. Leave out it or --unit."
         )
