@@ -27,9 +27,10 @@ def test_against_r(tmp_path):
       m <- lm(uneven ~ x + z, d); k <- lm(clustered ~ x + z, d);
       g <- glm(binary ~ x + z, binomial, d); se <- function(M) sqrt(diag(B %*% M %*% B));
       out <- list(cbind(coef(m), se(crossprod(X * resid(m) / (1 - hatvalues(m))))),
-        cbind(coef(k), se(crossprod(rowsum(X * resid(k), d$unit)) * 40 / 39 * 399 / 397)),
+        cbind(coef(k), sqrt(39 / 40 * rowSums(sapply(0:39, function(u)
+          coef(lm(clustered ~ x + z, d[d$unit != u, ])) - coef(k))^2))),
         coef(summary(g))[, 1:2])"""
-    cases = [("uneven", "OLS-HC3", {}), ("clustered", "OLS-CR1", {"unit": "unit"})]
+    cases = [("uneven", "OLS-HC3", {}), ("clustered", "OLS-CR3", {"unit": "unit"})]
     cases.append(("binary", "logistic", {}))
     for (target, method, options), theirs in zip(cases, in_r(script, str(path)), strict=True):
         result = tetradic.regress(frame, target=target, regressors=["x", "z"], **options)

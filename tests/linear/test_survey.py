@@ -133,7 +133,6 @@ def test_real_scales(tmp_path):
     scalar = {"group": "school", "group.equal": SCALAR} | WISHART
     cases = [
         case("bfi", {}, wlsmv),
-        case("bfi", {"continuous": "*"}, MLR | {"missing": "ml"}),
         case("fear-guilt", {}, wlsmv),
         case("growth", {}, {"call": "growth"} | WISHART),
         case("holzinger", {}, WISHART),
@@ -142,3 +141,10 @@ def test_real_scales(tmp_path):
     for own, theirs in zip(cases, in_lavaan([own[:3] for own in cases], tmp_path), strict=True):
         # Two of bfi's markers are reverse-keyed, and here their latents are turned round.
         assert_close(fitted(*own[:2], **own[3]), theirs, signed="A1" not in own[0])
+
+
+def test_bfi_gives_the_tests_that_lavaan_is_slow_to():
+    frame, model = pd.read_csv(real("scales/bfi.csv")), real("scales/bfi.lav").read_text()
+    fits = fitted(frame, model, continuous="*").fit, fitted(frame.iloc[:, :25].dropna(), model).fit
+    assert [fit["method"] for fit in fits] == ["FIML-MLR", "WLSMV"]
+    assert [fit["chi2"] for fit in fits] == pytest.approx([4047.7, 6049.3], abs=0.1)

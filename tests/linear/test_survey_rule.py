@@ -201,3 +201,16 @@ def test_gibbs_standardises_as_maximum_likelihood_does():
     drawn = fitted(frame, TWO, estimator="gibbs", draws=100, warmup=100, thin=1)
     expected = [p.standardised for p in fitted(frame, TWO).parameters]
     assert [p.standardised for p in drawn.parameters] == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("method", SHAPES)
+def test_respecify_finds_a_missing_edge(method):
+    frame = survey(1, 3000, effect=0, tails=SHAPES[method].get("tails"))[ITEMS]
+    frame["d"] += 0.4 * frame["a"]
+    if method == "WLSMV":
+        frame[ITEMS] = np.searchsorted(SKEWED, frame)
+    if method == "FIML":
+        frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.2)
+    result = tetradic.respecify(frame, MEASUREMENT)
+    assert result.start["p"] < 1e-9 and result.models[0].fit["p"] > 0.001
+    assert ("a", "-->", "d") in [edge for model in result.models for edge in model.added]

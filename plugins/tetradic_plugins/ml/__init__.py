@@ -28,7 +28,9 @@ class ML(Estimator):
     )
     equal: Names = option((), "Kinds of parameter that the groups share, such as loadings.")
     invariance: bool = option(False, "Test in turn whether the groups share loadings and so on.")
-    against: Path | None = option(None, "A model to test against, nested in this or around it.")
+    against: str | Path | None = option(
+        None, "A model to test against, nested in this or around it."
+    )
     covary_causes: bool = option(False, "Let the measured variables without causes covary.")
     factor_scores: bool = option(False, "Make each row's factor scores the product that is saved.")
 

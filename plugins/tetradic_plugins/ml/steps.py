@@ -82,7 +82,8 @@ def _ladder(first: SurveyFit, equal: Sequence[str]) -> Iterator[Comparison]:
 def _against(found: SurveyFit, path: Path, inputs: Inputs, options: ML) -> list[Comparison]:
     """The two models, the more general first."""
     survey: Survey = found.model.survey
-    content = read(path)
+    content, run = read(path), current()
+    run.provenance = run.provenance._replace(files=(*run.provenance.files, str(path)))
     graph = content.main_graph()
     graph = graph.with_latents([name for name in graph.nodes if name not in survey.names])
     model = _model(attrs.evolve(inputs, model=content.model, graph=graph), options)[0]

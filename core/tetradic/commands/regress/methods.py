@@ -38,13 +38,13 @@ class Design:
         self._back[-1, :-1] = -means[:-1] / deviations[:-1]
 
     def least_squares(self, plain: Regression, always: bool) -> tuple[str, Regression] | None:
-        """The errors by unit (CR1), or HC3 if the residuals call for it. Otherwise None."""
+        """The errors by unit (CR3), or HC3 if the residuals call for it. Otherwise None."""
         x, weights = self.x, self.rows.weights
         bread = np.linalg.inv((x.T * weights) @ x)
         slopes = bread @ (x.T @ (weights * self.y))
         residuals = self.y - x @ slopes
         if self.units:
-            meat = self._meat(residuals) * (self.n - 1) / plain.df
+            meat = self._jackknife(residuals, bread)
         elif always or (plain.r2 < 1 and self._irregular(residuals)):
             leverages = np.einsum("ij,ij->i", x @ bread, x)
             # A row that decides a coefficient alone has no residual to tell its variance by.
@@ -57,12 +57,27 @@ class Design:
         covariance = self._back @ bread @ meat @ bread @ self._back.T
         df = self.units - 1 if self.units else plain.df
         found = attrs.evolve(plain, coefficients=self._back @ slopes, covariance=covariance, df=df)
-        return "OLS-CR1" if self.units else "OLS-HC3", found
+        return "OLS-CR3" if self.units else "OLS-HC3", found
 
     def _meat(self, residuals: Floats) -> Floats:
         return self.rows.outer_sum(
             lambda rows: self.x[rows].T * residuals[rows], 16 * self.x.shape[1]
         )
+
+    def _jackknife(self, residuals: Floats, bread: Floats) -> Floats:
+        """The meat whose sandwich is the spread of the estimates when each unit is left out."""
+        _, weights, units = self.rows
+        assert units is not None
+        order, root = np.argsort(units, kind="stable"), np.linalg.cholesky(bread)
+        white, pulls = self.x @ root, []
+        for own in np.split(order, np.flatnonzero(np.diff(units[order])) + 1):
+            keep_going()
+            weighted = white[own].T * weights[own]
+            leverages, vectors = np.linalg.eigh(weighted @ white[own])
+            left = np.where(leverages < 1 - 1e-8, 1 - leverages, 1)  # 1: only this unit has it
+            pulls.append(vectors @ (weighted @ residuals[own] @ vectors / left))
+        scores = np.linalg.solve(root.T, np.transpose(pulls))
+        return np.asarray(scores @ scores.T * (1 - 1 / self.units))
 
     def _irregular(self, residuals: Floats) -> bool:
         """Whether the residuals' kurtosis is not normal, or their variance follows a regressor."""

@@ -22,7 +22,7 @@ from tetradic.sem.regression import Regression, least_squares, two_sided
 
 _ERRORS = {
     "OLS-HC3": "The errors are robust to unequal variances and heavy tails (HC3).",
-    "OLS-CR1": "The errors allow for rows that share a unit (CR1).",
+    "OLS-CR3": "The errors allow for rows that share a unit (CR3).",
     "logistic-Firth": "Regressors predict some rows perfectly, so the estimates are Firth's.",
 }
 
@@ -45,7 +45,7 @@ class Coefficient:
 class RegressResult(Result):
     target: str
     method: str
-    """OLS; OLS-HC3 or OLS-CR1, which have robust errors; logistic or logistic-Firth."""
+    """OLS; OLS-HC3 or OLS-CR3, which have robust errors; logistic or logistic-Firth."""
     event: Level | None
     """In a logistic model, the value whose log odds are explained."""
     parameters: tuple[Coefficient, ...]

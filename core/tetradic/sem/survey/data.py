@@ -109,7 +109,7 @@ def _likelihood_method(
     if method is None and table.units is not None:
         method = "mlr"
     elif method is None and all(
-        is_normal(s, given) for s in samples if isinstance(s, NormalSample)
+        is_normal(s, given, len(samples)) for s in samples if isinstance(s, NormalSample)
     ):
         method = "ml" if table.complete else "fiml"
     elif method is None:

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from tetradic.data import Data
 
 
-def is_normal(sample: NormalSample, given: Sequence[int]) -> bool:
+def is_normal(sample: NormalSample, given: Sequence[int], groups: int = 1) -> bool:
     """Whether fourth moments, given the covariates, are as normal theory takes them to be.
 
     The tests are of Mardia's kurtosis, each variable's own, and a variance that depends on the
-    covariates. Together they reject fewer than 1 in 200 normal samples.
+    covariates. Together they reject fewer than 1 in 200 normal samples, however many groups
+    are tested.
     """
+    joint, single = (math.sqrt(z**2 + 2 * math.log(groups)) for z in (3.5, 4.5))
     weights, residuals = sample.rows.weights, sample.residuals(sample.best)
     distances = np.einsum("ij,ij->i", residuals, sample.x) - 1
     seen, residuals = np.delete(sample.seen, given, 1), np.delete(residuals[:, :-1], given, 1)
@@ -39,18 +41,18 @@ def is_normal(sample: NormalSample, given: Sequence[int]) -> bool:
         causes = np.column_stack([outer, own.x[:, :-1]])
         causes -= weights @ causes / sample.n
         spreads = np.sqrt(2 * (weights * sizes) @ causes**2)
-        if (np.abs((weights * excess) @ causes) > 4.5 * spreads + 1e-6).any():
+        if (np.abs((weights * excess) @ causes) > single * spreads + 1e-6).any():
             return False
     expected = float(weights @ (sizes * (sizes + 2)))
     ratio = float(weights @ distances**2) / expected * (sample.n + 1) / (sample.n - 1)
-    if abs(math.log(ratio)) > 3.5 * math.sqrt(8 / expected):
+    if abs(math.log(ratio)) > joint * math.sqrt(8 / expected):
         return False
     whole = sample.seen.all(axis=1) * weights  # only these rows' residuals share a variance
     if (cases := whole.sum()) < 20:
         return True
     squares = residuals**2
     kurtosis = whole @ squares**2 * cases / (whole @ squares) ** 2
-    return bool(np.abs(1 - 3 / kurtosis).max() * math.sqrt(3 * cases / 8) < 4.5)
+    return bool(np.abs(1 - 3 / kurtosis).max() * math.sqrt(3 * cases / 8) < single)
 
 
 def standardised_sample(table: Table) -> tuple[NormalSample, Floats]:
