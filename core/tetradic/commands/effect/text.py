@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from tetradic.graph.identification.adjustment import MOST_MINIMAL_SETS, Adjustme
 from tetradic.results.text import Quantity, columns, paragraphs
 
 _SETS_PRINTED = 10
+_LEVELS_NAMED = 3
 _WEAK = 10
 """The first-stage F below which instruments are called weak."""
 _FIGURES = {"estimate": "Estimate", "low": "Low", "high": "High"}
@@ -45,7 +47,7 @@ def described(result: EffectResult) -> str:
 
 
 def _number(value: float | None) -> str:
-    if value is None:
+    if value is None or not math.isfinite(value):
         return "unbounded"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
@@ -61,7 +63,13 @@ def _answer(result: EffectResult, effect: Effect) -> str:
     interval = f"{_level(result)} interval {_number(effect.low)} to {_number(effect.high)}"
     if effect.low is None and effect.high is None:
         interval = f"the data put no bounds on its {_level(result)} interval"
-    return f"{result.measure}{whom} is {_number(effect.estimate)} ({interval})."
+    others = (effect.levels or [])[2:]
+    more = "".join(
+        f"; for {result.cause} = {row['level']} it is {_number(row['estimate'])} "
+        f"({_number(row['low'])} to {_number(row['high'])})"
+        for row in (others if result.groups and len(others) <= _LEVELS_NAMED else ())
+    )
+    return f"{result.measure}{whom} is {_number(effect.estimate)} ({interval}){more}."
 
 
 def _absence(result: EffectResult, effect: Effect) -> str:

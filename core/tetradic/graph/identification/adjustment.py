@@ -1,13 +1,15 @@
 """Adjustment sets: the variables to control for, so that association measures an effect."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 import attrs
 
 from tetradic.errors import InputError, listed
 from tetradic.graph.identification.diagram import Diagram
-from tetradic.graph.traversal import reach
+from tetradic.graph.traversal import nodes_in, reach, reach_bits
 
 MOST_MINIMAL_SETS = 100
 
@@ -83,23 +85,43 @@ class BackDoor:
         minimal.sort(key=lambda names: (len(names), names))
         return AdjustmentSets(tuple(sorted(usable)), tuple(sorted(nearest & usable)), (*minimal,))
 
-    def _minimal(self, usable: set[str]) -> Iterator[frozenset[str]]:
+    def _minimal(self, usable: set[str]) -> Iterator[list[str]]:
         """Start beside the cause, and push one member at a time towards the outcome."""
+        names = sorted(self._ancestors)
+        bit = {name: 1 << v for v, name in enumerate(names)}
+        links, free = self._moral(bit), sum(bit[name] for name in usable)
+        cause, outcome = bit[self._cause], bit[self._outcome]
 
-        def border(v: str, blocked: Collection[str]) -> frozenset[str]:
-            return frozenset(self._reached([v], blocked, self._ancestors) & {*blocked})
+        def reached(start: int, blocked: int) -> int:
+            inside = reach_bits(start, links, ~blocked)
+            return reduce(or_, map(links.__getitem__, nodes_in(inside)))
 
-        queue = [border(self._outcome, border(self._cause, usable))]
+        nearest = reached(cause, free) & free
+        queue = [reached(outcome, nearest) & nearest]
         seen = set(queue)
         for found in queue:
-            yield found
-            for v in sorted(found):
-                beside = self._reached([v], usable | {self._cause}, self._ancestors)
-                if self._outcome not in beside:
-                    pushed = border(self._outcome, found | beside & usable)
-                    if pushed not in seen:
+            yield [names[v] for v in nodes_in(found)]
+            for v in nodes_in(found):
+                if not (beside := reached(1 << v, free | cause)) & outcome:
+                    blocked = found | beside & free
+                    if (pushed := reached(outcome, blocked) & blocked) not in seen:
                         seen.add(pushed)
                         queue.append(pushed)
+
+    def _moral(self, bit: dict[str, int]) -> list[int]:
+        """Each ancestor's neighbours, as bits, in the moral graph of the back-door paths."""
+        diagram, links, done = self._diagram, [0] * len(bit), set[str]()
+        for name in bit:
+            if name not in done:
+                done |= (district := diagram.district(name, bit))
+                parents = (
+                    diagram.parents[v] - {self._cause} if v in self._causal else diagram.parents[v]
+                    for v in district
+                )
+                family = sum(bit[v] for v in district.union(*parents))
+                for v in nodes_in(family):
+                    links[v] |= family
+        return links
 
     def _reached(self, starts: list[str], blocked: Collection[str], within: set[str]) -> set[str]:
         """Where walks lead that pass any collider, and any other node that is not blocked."""
