@@ -149,3 +149,8 @@ def test_check_sees_a_missing_curve():
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_check_seldom_fails_a_true_graph(kind):
     assert sum(tetradic.check(*sample(kind, 8, 3, 600, seed)).fit.fits for seed in range(10)) >= 8
+
+
+def test_outliers_alone_make_few_edges():
+    tables = (np.random.default_rng(seed).standard_cauchy((1000, 20)) for seed in range(3))
+    assert sum(len(tetradic.build(table).graph.edges) for table in tables) <= 3

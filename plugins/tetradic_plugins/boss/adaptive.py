@@ -21,6 +21,7 @@ _WEAK = 0.01, 0.03
 """Where the model does not fit, an edge must explain a share of the residual variance as large as
 half the misfit, within these limits."""
 
+_SLIGHT = 2.0  # a gain in log-likelihood that one false edge in 20 has
 _AS_WELL = 0.9  # of the score
 _MISFIT = 1e-4  # the p below which residuals count as dependent on the parents
 
@@ -70,7 +71,7 @@ class Adaptation:
         if not current().expired():
             self.model = _best([self._bent(line) for line in self._scales(self.model)])
         if self.model.shaped and not current().expired():
-            self.model = self._without_misfit(self.model)
+            self.model = self._without_outliers(self._without_misfit(self.model))
 
     def _search(self, scorer: ShapedScorer) -> Model:
         ranked = CanonicalOrder(self._problem, scorer, latents=self._latents)
@@ -134,11 +135,7 @@ class Adaptation:
             return float(np.clip(size / 2, *_WEAK)) if p < _MISFIT / scorer.size else 0.0
 
         def is_weak(a: int, b: int) -> bool:
-            whole, rest = (
-                model.likelihood.fit(b, given) for given in (model.dag[b], model.dag[b] - {a})
-            )
-            gain = whole.score - rest.score + whole.cost - rest.cost
-            explained = -math.expm1(-2 * max(gain, 0) / scorer.cases)
+            explained = -math.expm1(-2 * model.likelihood.gain(a, b, model.dag[b]) / scorer.cases)
             return explained < _WEAK[1] and explained < max(share(a), share(b))
 
         if not any(is_weak(a, b) for a, b in model.arrows.tolist() if not run.expired()):
@@ -155,6 +152,23 @@ class Adaptation:
             raw = scorer.refitted(np.zeros(scorer.size, bool), curved=True)
             model = self._shrunk(model, Likelihood(raw.floored(shares) or raw), shares > 0)
         return model
+
+    def _without_outliers(self, model: Model) -> Model:
+        """With heavy tails, one extreme row can make an edge. A true one shows in the ranks too."""
+        scorer, required = model.scorer, self._problem.knowledge.required
+        raw, dag = scorer.skewed & ~scorer.transformed, list(model.dag)
+        if not raw.any():
+            return model
+        ranks, rank = (
+            Likelihood(scorer.refitted(scorer.skewed, True)),
+            model.ranked.columns.argsort(),
+        )
+        for a, b in sorted(model.arrows.tolist(), key=lambda pair: rank[pair].tolist()):
+            if current().expired():
+                break
+            if (raw[a] or raw[b]) and not required[a, b] and ranks.gain(a, b, dag[b]) < _SLIGHT:
+                dag[b] -= {a}
+        return model._replace(dag=dag)
 
     def _shrunk(self, model: Model, judge: Likelihood, among: Bools | None = None) -> Model:
         """Without the parents that do not pay by another likelihood, where that fits as well."""

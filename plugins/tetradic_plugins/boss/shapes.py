@@ -84,6 +84,11 @@ class Likelihood:
     def of(self, dag: Dag) -> Floats:
         return np.array([self(v, parents) for v, parents in enumerate(dag)])
 
+    def gain(self, a: int, v: int, parents: Parents) -> float:
+        """The normal log-likelihood that one of the parents adds, before its cost as a line."""
+        whole, rest = self.fit(v, parents), self.fit(v, parents - {a})
+        return max(whole.score + whole.cost - rest.score - rest.cost, 0.0)
+
     def misfit(self, v: int, parents: Parents) -> tuple[float, float]:
         """How much the residuals depend on the parents and on the fitted values, and the p."""
         _, noise, others = self._noise(v, parents)

@@ -25,9 +25,9 @@ def build(*inputs: Source, bootstrap: Count | None = None, **options: Any) -> Bu
     """Find the causal structures that fit the data and the knowledge.
 
     The default is an order search that adapts to the data, or with latents boss-fci. A test, an
-    alpha or discrete data select pc, or with latents fci. A graph beside the data selects the
-    variables, and its edges are required. Give several alphas to see which edges survive them all;
-    the graph is for the first.
+    alpha, lags or discrete data select pc, or with latents fci. A graph beside the data selects
+    the variables, and its edges are required. Give several alphas to see which edges survive them
+    all; the graph is for the first.
 
     Args:
         bootstrap: Search this many resamples too, and give each edge's frequency.

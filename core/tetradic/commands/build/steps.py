@@ -100,11 +100,14 @@ def _search(request: Request, options: BuildOptions, data: Data) -> Search:
 def _suits_tests(request: Request, data: Data) -> bool:
     """Tests take more variables, and measure better on discrete data.
 
-    But where most pairs are dependent, as in a questionnaire, they would not end.
+    But where most pairs are dependent, as in a questionnaire, they would not end. In a real time
+    series the errors are seldom independent, and a score would take that for many more edges.
     """
     size = len(data.names)
-    if size > MOST_VARIABLES or data.kind != "discrete":
-        return size > MOST_VARIABLES
+    if size > MOST_VARIABLES or data.lags:
+        return True
+    if data.kind != "discrete":
+        return False
     if size < _MANY or not data.n:
         return True
     plugin = request.run.registry.default(IndependenceTest, data.kind)()
