@@ -114,8 +114,11 @@ class Adaptation:
         if not scorer.curved or current().expired():
             return lines
         bent = lines._replace(likelihood=Likelihood(scorer))
-        if not _leaves_a_curve(bent):
-            return self._climbed(bent)
+        # A line that points the wrong way can hide a curve. Only the climb would reverse it.
+        if not self._latents and not _leaves_a_curve(bent):
+            bent = self._climbed(bent)
+            if bent.dag == lines.dag:
+                return bent
         # Curves can predict a variable that is not normal from its effects. So the search with
         # them may reverse edges that the lines had right, and both graphs must compete.
         searched = self._search(scorer)._replace(likelihood=bent.likelihood)
