@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import tetradic
-from tests.linear.generated import alienation, by_place
+from tests.linear.generated import alienation, by_place, in_r, needs_r
 from tetradic import InputError
 from tetradic.data.table import Table
+from tetradic.sem.specification import Parameter
 from tetradic_plugins.statwriter.lavaan_syntax import parse
 
 CASES = Path(__file__).parent / "cases"
@@ -30,6 +31,43 @@ def test_as_in_lavaan(name, chi2, df, estimates):
     assert (result.fit["chi2"], result.fit["df"]) == pytest.approx((chi2, df), abs=1e-3)
     found = {key: by_place(result)[key].estimate for key in estimates}
     assert found == pytest.approx(estimates, abs=1e-3)
+
+
+def random_syntax(seed):
+    """Statements of every kind, whether or not they make an identified model."""
+    rng = np.random.default_rng(seed)
+    names, lines, pairs = list("abcdefghFG"), [], set()
+
+    def term(left, name):
+        pairs.add(frozenset([left, name]))
+        return rng.choice([*[""] * 6, "0.5*", "NA*", "start(0.8)*", "0.3?", "k*", "m*"]) + name
+
+    def others(left, among, most):
+        free = [name for name in among if name != left and frozenset([left, name]) not in pairs]
+        return " + ".join(term(left, x) for x in rng.permutation(free)[: rng.integers(1, most + 1)])
+
+    lines += [f"F =~ {others('F', names[:4], 3)}", f"G =~ {others('G', [*names[2:6], 'F'], 3)}"]
+    for left in rng.permutation(names)[: rng.integers(1, 5)]:
+        lines.append(
+            [f"{left} ~ {others(left, names, 3)}", f"{left} ~~ {others(left, names, 1)}",
+             f"{left} ~~ {term(left, left)}", f"{left.lower()} ~ 1"][rng.choice([0, 0, 0, 1, 2, 3])]
+        )  # fmt: skip
+    return "\n".join(line for line in lines if line[-1] != " ")
+
+
+@needs_r
+def test_generated_syntax_frees_and_fixes_what_lavaan_does():
+    texts = [random_syntax(seed) for seed in range(150)]
+    script = """out <- lapply(input, lavaanify, auto = TRUE, model.type = 'sem', fixed.x = TRUE)"""
+    for text, rows in zip(texts, in_r(script, texts), strict=True):
+        theirs = {
+            Parameter(r["lhs"], r["op"], r["rhs"]).place: None
+            if r["free"] or r["exo"]
+            else r["ustart"]
+            for r in rows
+            if r["op"] in ("=~", "~", "~~")
+        }
+        assert {p.place: p.value for p in parse(text).parameters} == theirs, text
 
 
 def test_a_script_with_two_models_is_refused():

@@ -46,6 +46,7 @@ def test_each_kind_of_model_and_data(cases, kind):
     (method, _, model, options, _), (frame, theirs) = KINDS[kind], cases[kind]
     ours = fitted(frame, model, **options)
     assert ours.fit["method"] == method and f"{ours.fit['chi2']:.3f}" in str(ours)
+    assert len(ours.to_frame()) == len(ours.parameters)
     assert_close(ours, theirs)
 
 

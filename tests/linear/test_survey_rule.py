@@ -214,3 +214,8 @@ def test_respecify_finds_a_missing_edge(method):
     result = tetradic.respecify(frame, MEASUREMENT)
     assert result.start["p"] < 1e-9 and result.models[0].fit["p"] > 0.001
     assert ("a", "-->", "d") in [edge for model in result.models for edge in model.added]
+
+
+def test_a_growth_curve_takes_answers_on_a_scale_as_numbers():
+    result = fitted(survey(0, cuts=FOUR), GROWTH)
+    assert not result.ordinal and 2 < result.parameters[-2].estimate < 3

@@ -203,13 +203,17 @@ class LinearFit(EstimateResult):
     def residuals(self) -> dict[str, Any]:  # type: ignore[override]
         """Sample less implied covariances, as they are and in the scale of correlations.
 
-        With groups, each is a stack of matrices.
+        With groups, those of the first; `groups` then lists every group's.
         """
-        scaled = np.array([own.residuals for own in self._solutions])
-        raw = scaled * [np.outer(own.deviations, own.deviations) for own in self._solutions]
-        which = slice(None) if self.groups else 0
-        names = self.specification.measured
-        return {"names": names, "covariances": raw[which], "correlations": scaled[which]}
+        each: list[dict[str, Any]] = [
+            {
+                "names": self.specification.measured,
+                "covariances": own.residuals * np.outer(own.deviations, own.deviations),
+                "correlations": own.residuals,
+            }
+            for own in self._solutions
+        ]
+        return each[0] | ({"groups": each} if self.groups else {})
 
     @property
     def most_modified(self) -> int:

@@ -107,7 +107,8 @@ def _scales(result: LinearFit) -> str:
 def _largest_residuals(result: LinearFit) -> str:
     names = result.residuals["names"]
     a, b = np.triu_indices(len(names))
-    residuals = result.residuals["correlations"][..., a, b].reshape(-1)
+    each = result.residuals.get("groups", [result.residuals])
+    residuals = np.concatenate([own["correlations"][a, b] for own in each])
     groups, sizes = [x["group"] for x in result.groups] or [None], np.abs(residuals).round(4)
     rows = []
     for at in (at for at in np.argsort(-sizes, kind="stable")[:_SHOWN] if sizes[at]):

@@ -40,7 +40,7 @@ class Design:
     def least_squares(self, plain: Regression, always: bool) -> tuple[str, Regression] | None:
         """The errors by unit (CR3), or HC3 if the residuals call for it. Otherwise None."""
         x, weights = self.x, self.rows.weights
-        bread = np.linalg.inv((x.T * weights) @ x)
+        bread = np.asarray(np.linalg.inv((x.T * weights) @ x), np.float64)
         slopes = bread @ (x.T @ (weights * self.y))
         residuals = self.y - x @ slopes
         if self.units:

@@ -37,6 +37,7 @@ def _ordinal_items(model: Specification, table: Table, continuous: Collection[st
     items = {p.lhs for p in model.mean_structure if p.op != "~1"} | table.ordinal
     # An indicator that stands for its latent, with a known error variance, is a total score.
     known = {p.lhs for p in model.parameters if p.is_variance and p.value is not None}
+    known |= {p.lhs for p in model.mean_structure}  # or one with an intercept, as in growth
     indicators = {b for a, _, b in paths if a in model.latents} - known
     items |= {
         v for v in indicators.intersection(columns) if on_a_scale(table.values[:, columns[v]])
