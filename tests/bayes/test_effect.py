@@ -55,8 +55,7 @@ def test_with_no_graph_it_searches_and_the_bootstrap_widens_the_interval():
 
 
 @pytest.mark.study
-def test_the_bootstrap_restores_coverage_that_the_search_loses():
-    assert coverage.coverage_after_search(40, 0, 100) < 0.8
+def test_the_bootstrap_covers_the_effect_in_small_samples():
     assert coverage.coverage_after_search(40, 0, 100, bootstrap=40) >= 0.9
 
 

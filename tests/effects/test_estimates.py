@@ -38,7 +38,8 @@ def test_each_kind_of_study_gives_the_true_effect(world):
 @pytest.mark.study
 @pytest.mark.parametrize("world", worlds.WORLDS)
 def test_intervals_cover_at_their_rate_without_being_wide(world):
-    found = worlds.study(world, 100, seed=1)
+    # The spread of a rare event's estimates takes many samples to measure.
+    found = worlds.study(world, 500 if world is worlds.rare else 100, seed=1)
     assert found.coverage >= 0.88  # three standard errors below 0.95
     assert found.width < 1.35
 

@@ -127,16 +127,16 @@ def over_directions(
         deviations[len(free) - 1] / deviations[len(free) - 2] * (q.at[-1] - q.at[0] if q.at else 1)
     )
     outside = [place[name] for name in sorted(adjusted.difference(free))]
-    limits = np.sort(over_orders(around, outside, q.tails) * unit)
     own = np.zeros((len(effects), 2))
     for row, effect in zip(own, effects, strict=True):
         if effect.adjust is not None:
-            row[:] = np.sort(
-                in_one_order(around, [place[v] for v in effect.adjust], q.tails) * unit
-            )
-    for side, i in enumerate((own[:, 0].argmin(), own[:, 1].argmax())):
-        if (further := float(limits[side] - own[i, side])) * (side - 0.5) > 0:
-            effects[i] = _stretched(effects[i], ("low", "high")[side], further, q, data)
+            row[:] = in_one_order(around, [place[v] for v in effect.adjust], q.tails)
+    moves = np.sort(over_orders(around, outside, q.tails, own) * unit) - np.sort(own * unit)
+    for i, (down, up) in enumerate(moves.tolist()):
+        if down < 0:
+            effects[i] = _stretched(effects[i], "low", down, q, data)
+        if up > 0:
+            effects[i] = _stretched(effects[i], "high", up, q, data)
     return tuple(effects)
 
 

@@ -110,14 +110,24 @@ def _limits(weights: Floats, slopes: Floats, errors: Floats, tails: Sequence[flo
     return np.asarray(points[order[np.searchsorted(mass, np.multiply(tails, mass[-1]))]])
 
 
-def over_orders(around: Neighbourhood, given: Sequence[int], tails: Sequence[float]) -> Floats:
-    """The limits of the standardised slope over all orders, always adjusting for `given`."""
+def over_orders(
+    around: Neighbourhood, given: Sequence[int], tails: Sequence[float], own: Floats
+) -> Floats:
+    """The limits of the standardised slope over all orders, always adjusting for `given`.
+
+    `own` has a row of limits for each effect that the graph allows. An order counts towards the
+    nearest of them.
+    """
     blocks = _given_each_subset(_residual(around.correlation, around.free, given), 2)
-    slopes, errors = _slopes(blocks, around.n)
-    none = np.zeros(len(slopes))  # where the outcome comes first
+    # In the second half of the sets the outcome comes first, so there is no effect.
+    slopes, errors = (np.append(x, 0 * x) for x in _slopes(blocks, around.n))
     weights = predecessors(around)
-    weights[weights < _WINDOW * weights.max()] = 0
-    return _limits(weights, np.append(slopes, none), np.append(errors, none), tails)
+    likely = np.flatnonzero(weights >= _WINDOW * weights.max())
+    nearest, limits = np.abs(slopes[likely, None] - own.mean(axis=1)).argmin(axis=1), own.copy()
+    for row in set(nearest.tolist()):
+        sets = likely[nearest == row]
+        limits[row] = _limits(weights[sets], slopes[sets], errors[sets], tails)
+    return limits
 
 
 def in_one_order(around: Neighbourhood, given: Sequence[int], tails: Sequence[float]) -> Floats:
