@@ -8,6 +8,7 @@ import pytest
 
 import tetradic
 from tests.bayes.coverage import coverage_after_search, graph_of, linear_sample
+from tests.effects import worlds
 from tetradic import Graph, Knowledge
 from tetradic.commands.effect import orders
 
@@ -37,6 +38,13 @@ def test_time_order_and_a_given_graph_do_exclude_an_effect():
     for source in (Knowledge(["z", "y", "x"]), Graph(edges=["zx", "zy"])):
         result = tetradic.effect(weak(), source, **XY)
         assert (result.estimate, result.low, result.high) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("unit", [None, "site_id"])
+def test_the_units_that_a_search_does_not_see_are_adjusted_for(unit):
+    frame = pl.DataFrame(worlds.sites(np.random.default_rng(0))[0])
+    result = tetradic.effect(frame, Knowledge(["x", "y"]), unit=unit, **XY)
+    assert -0.15 < result.low < 0 < result.high < 0.15
 
 
 def test_clear_directions_leave_the_interval_narrow():

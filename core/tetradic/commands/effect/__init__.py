@@ -68,13 +68,13 @@ def effect(
         ('z',)
     """
     from tetradic.commands.effect.asked import Asked
+    from tetradic.commands.effect.rows import EffectRequest
     from tetradic.commands.effect.steps import from_graph, from_search
-    from tetradic.commands.request import Request
 
     causes = tuple(dict.fromkeys(as_names(cause)))
     if not causes or outcome is None or outcome in causes:
         raise InputError("name two different variables, with --cause and --outcome.")
-    request = Request(inputs, options)
+    request = EffectRequest(inputs, options)
     chosen = None if adjust is None else tuple(sorted(set(as_names(adjust)) - {""}))
     searching = request.take(BuildOptions)
     plugin = None if estimator is None else request.plugin(EffectEstimator, estimator, "")

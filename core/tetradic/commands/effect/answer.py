@@ -13,6 +13,7 @@ from tetradic.commands.effect.asked import Asked, levels_of, measure, question_f
 from tetradic.commands.effect.estimation import adjustment_set, estimated
 from tetradic.commands.effect.found import Doubt, generous_set, over_directions
 from tetradic.commands.effect.result import Effect, EffectResult
+from tetradic.commands.effect.rows import with_unit_variable
 from tetradic.data.covariance import Covariance
 from tetradic.data.table import Table
 from tetradic.errors import InputError, listed
@@ -190,6 +191,9 @@ class Study:
         elif question and (asked.via or asked.among or asked.by or asked.at or asked.causes[1:]):
             raise InputError("no adjustment gives this effect, so ask only for its average.")
         if data is not None and question is not None:
+            pooled = self.doubt and adjust is not None and asked.adjust is None
+            if pooled and (table := with_unit_variable(data, asked.causes[0])):
+                data, adjust = table, (*(adjust or ()), table.names[-1])
             held = (*question.adjust, *(adjust or ()))
             figures = self._figures(data, attrs.evolve(question, adjust=held, formula=formula))
         formula = formula or adjustment_formula(asked.cause, asked.outcome, adjust or ())

@@ -112,7 +112,7 @@ def over_directions(
         codes = data.select([q.cause]).codes[0]
         data = data.take(np.flatnonzero((codes == q.control) | (codes == q.treated)))
     free = _nearest(graph, q.cause, q.outcome)
-    adjusted = {name for e in effects for name in e.adjust or ()}
+    adjusted = {name for e in effects for name in e.adjust or () if name in graph.index}
     names = [*free, *sorted(adjusted.union(*map(graph.parents, free)).difference(free))]
     deviations, correlation = _moments(
         data.select(names), q.outcome, {q.cause: q.treated, q.outcome: q.event}
@@ -130,13 +130,15 @@ def over_directions(
     own = np.zeros((len(effects), 2))
     for row, effect in zip(own, effects, strict=True):
         if effect.adjust is not None:
-            row[:] = in_one_order(around, [place[v] for v in effect.adjust], q.tails)
-    moves = np.sort(over_orders(around, outside, q.tails, own) * unit) - np.sort(own * unit)
-    for i, (down, up) in enumerate(moves.tolist()):
-        if down < 0:
-            effects[i] = _stretched(effects[i], "low", down, q, data)
-        if up > 0:
-            effects[i] = _stretched(effects[i], "high", up, q, data)
+            row[:] = in_one_order(around, [place[v] for v in effect.adjust if v in place], q.tails)
+    limits = np.sort(over_orders(around, outside, q.tails, own) * unit)
+    for i, moves in enumerate(limits - np.sort(own * unit)):
+        for end, sign, move, limit in zip(("low", "high"), (-1, 1), moves, limits[i], strict=True):
+            if q.scale == "difference" and (now := getattr(effects[i], end)) is not None:
+                # A line may differ from the estimate, but "no effect" is 0 in any model.
+                move = sign * min(sign * move, max(sign * limit, 0) - sign * now)
+            if sign * move > 0:
+                effects[i] = _stretched(effects[i], end, float(move), q, data)
     return tuple(effects)
 
 

@@ -19,7 +19,7 @@ from tetradic.data.series import Series
 from tetradic.data.sheet import Coded, Sheet
 from tetradic.data.table import RowLabels, Table
 from tetradic.errors import InputError
-from tetradic.options import as_names
+from tetradic.options import as_names, options_of
 
 FEWEST_UNITS = 8
 """With fewer, a column is not taken for the rows' units unasked."""
@@ -33,6 +33,14 @@ _UNIT_NAME = re.compile(
     r"country|district)[\W_]?(id|no|code|number)?)|.*[a-z]I[dD]"
 )
 _TIME_NAME = re.compile(r"(?i)t|time|date|year|quarter|month|week|day|period|step")
+
+
+class EffectRequest(Request):
+    def settle_rows(self, data: Data) -> None:
+        """Use these data. The estimate allows for their units and time, so a search need not."""
+        self.settle(data)
+        for name in options_of(Series):
+            self._options.pop(name, None)
 
 
 def usable(data: Data) -> Table | Covariance:
@@ -95,6 +103,26 @@ def _unit_columns(sheet: Sheet, reading: ReadOptions, ends: Collection[str]) -> 
             ):
                 found[name] = count
     return found
+
+
+def with_unit_variable(data: Table | Covariance, cause: str) -> Table | None:
+    """The table with its units as a category too, if the cause varies within most of them.
+
+    A search sees no units, so it cannot say that they are no confounder.
+    """
+    if not isinstance(data, Table) or data.lags or (units := data.units) is None:
+        return None
+    if units.name in data.names or len(units.levels) > np.iinfo(np.int16).max:
+        return None
+    values, some = data.select([cause]).values[:, 0], np.zeros(len(units.levels))
+    some[units.codes] = values
+    varying = np.bincount(units.codes, np.abs(values - some[units.codes]) > 0) > 0
+    if varying[units.codes].mean() < 0.5:
+        return None
+    return attrs.evolve(
+        data, names=(*data.names, units.name), levels=(*data.levels, units.levels),
+        codes=np.vstack([data.codes, units.codes.astype(np.int16)]),
+    )  # fmt: skip
 
 
 def in_series(data: Table | Covariance, asked: Asked) -> Table | Covariance:

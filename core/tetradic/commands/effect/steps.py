@@ -16,7 +16,7 @@ from tetradic.commands.effect.answer import Study
 from tetradic.commands.effect.asked import Asked, question_for
 from tetradic.commands.effect.found import Doubt
 from tetradic.commands.effect.result import Effect, EffectResult, Spread
-from tetradic.commands.effect.rows import in_series, read_rows, usable
+from tetradic.commands.effect.rows import EffectRequest, in_series, read_rows, usable
 from tetradic.commands.request import Request
 from tetradic.commands.search_options import BuildOptions
 from tetradic.commands.time_series import graph_lags, informed_in_time, lagged_table, series_of
@@ -73,7 +73,7 @@ def from_graph(request: Request, asked: Asked, poipg: bool) -> EffectResult:
 
 
 def from_search(
-    request: Request, asked: Asked, options: BuildOptions, bootstrap: int | None
+    request: EffectRequest, asked: Asked, options: BuildOptions, bootstrap: int | None
 ) -> EffectResult:
     from tetradic.commands.resampling import over_resamples
 
@@ -83,7 +83,7 @@ def from_search(
     if lags:  # The causes of a lagged cause lie further back than the search looks.
         data = usable(lagged_table(request, lags + asked.lag, None))
     else:
-        request.settle(data := read_rows(request, asked, None))
+        request.settle_rows(data := read_rows(request, asked, None))
     searcher, problem = pose(request, options)
     parallel = request.take(Parallel) if bootstrap else None
     request.finish()
