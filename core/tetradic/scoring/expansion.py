@@ -40,10 +40,13 @@ class Source:
         self.whole = standardised(numbers.values.T, table.weights)
         most = min(max(_MOST_CELLS // (len(self.whole) + CURVES * self.size), 2000), _MOST_ROWS)
         self.rows = sample_rows(table, self.whole, self.lines, most)
-        self.skewed, self._made = np.zeros(self.size, bool), dict[tuple[bytes, bool], Expansion]()
-        continuous = np.flatnonzero(~table.is_discrete)
+        self._made = dict[tuple[bytes, bool], Expansion]()
+        continuous, gains = np.flatnonzero(~table.is_discrete), np.zeros(self.size)
         for v in continuous[self._unusual(continuous)].tolist():
-            self.skewed[v] = non_normality(self._known(v)) > math.log(self.size) / 2
+            gains[v] = non_normality(self._known(v))
+        # Of many normal variables one may look skewed by chance, so the first needs more evidence.
+        chance = math.log(self.size) / 2
+        self.skewed = (gains > chance) & (gains.max() > 3 * chance)
 
     def _known(self, v: int) -> Floats:
         values = self.whole[self.lines[v], self.rows]
