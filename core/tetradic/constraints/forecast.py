@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 1.5
 """Seconds of testing between forecasts. A forecast may take as long."""
-LONG, TOO_LONG = 30.0, 1800.0
+LONG, TOO_LONG = 20.0, 1800.0
 """Seconds to come that bring a notice, and with no time limit a refusal."""
 _EDGES = 24  # that are followed
 
@@ -72,7 +72,8 @@ class Forecast:
             if given >= size:
                 pools = (lengths * share).astype(int).tolist()
                 subsets = [min(math.comb(max(d - 1, 0), given), 10**30) for d in pools]
-                seconds += cost * share * float(np.array(subsets, float) @ counts)
+                each = cost * (given + 2) / (size + 2)  # larger sets take longer
+                seconds += each * share * float(np.array(subsets, float) @ counts)
             if seconds > TOO_LONG or not share:
                 break
         return seconds
@@ -80,7 +81,11 @@ class Forecast:
     def _say(self, seconds: float) -> None:
         skeleton, run = self._skeleton, current()
         degrees, names = np.diff(skeleton.pools.starts), skeleton.problem.names
-        span = "half an hour, and perhaps years" if seconds > TOO_LONG else "half a minute"
+        span = (
+            "half an hour, and perhaps years"
+            if seconds > TOO_LONG
+            else "twenty seconds, and perhaps many minutes"
+        )
         text = (
             f"his search would need over {span}: {names[degrees.argmax()]} has {degrees.max()} "
             "neighbours, and few tests remove any. Use --search boss, or boss-fci with latents, or "
