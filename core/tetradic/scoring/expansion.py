@@ -90,7 +90,7 @@ class Source:
     def likely_scale(self) -> Bools:
         """The skewed variables, if their neighbours clearly tell more of their normal scores."""
         if not self.skewed.any():
-            return self.skewed
+            return np.zeros(self.size, bool)
         own = self.lines[:-1][self.skewed]
         raw = np.nan_to_num(self.whole[:, self.rows])
         scores, rows = raw.copy(), raw.shape[1]
