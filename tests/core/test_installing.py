@@ -80,6 +80,6 @@ def test_plugins_may_share_an_option_name(outside):
 
 def test_a_broken_plugin_stops_only_those_who_select_it(outside):
     assert "Broken: faulty" in outside("plugins").stdout
-    assert "Test: fisher-z" in outside("build", EXAMPLES / "build.dat").stdout
+    assert "Test: fisher-z" in outside("build", EXAMPLES / "build.dat", "--search", "pc").stdout
     failed = outside("build", EXAMPLES / "build.dat", "--test", "faulty", code=2)
     assert "'faulty' is broken" in failed.stderr

@@ -5,6 +5,8 @@ import os
 import sys
 from importlib import import_module
 
+import pytest
+
 from tests.support.cli import spawn
 from tests.support.paths import ROOT
 from tetradic.running.kernel_cache import sources
@@ -40,6 +42,7 @@ def test_kernels_use_only_files_that_their_cache_follows():
     assert checked
 
 
+@pytest.mark.study
 def test_the_first_large_job_says_that_it_compiles(tmp_path):
     options = {"command": [sys.executable], "env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
     first, second = (spawn("-c", LARGE_JOB, **options) for _ in range(2))
@@ -49,6 +52,7 @@ def test_the_first_large_job_says_that_it_compiles(tmp_path):
     assert first.stdout == second.stdout
 
 
+@pytest.mark.study
 def test_compiling_does_not_count_against_the_time_limit(tmp_path):
     job = LARGE_JOB.replace("build(data,", "build(data, time_limit=2.5,")
     job = "import numba, scipy.linalg" + job.replace(").graph", ").finished")
@@ -58,6 +62,7 @@ def test_compiling_does_not_count_against_the_time_limit(tmp_path):
     assert done.stdout.strip() == "True"
 
 
+@pytest.mark.study
 def test_a_large_job_runs_where_no_cache_can_be_written():
     # Permissions do not stop root, so every folder's check is made to fail as it would.
     read_only = """

@@ -12,6 +12,7 @@ import pytest
 from tests.support.paths import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LONG = ("reliability", "pictures", "tutorial", "effects", "measurement", "linear-models")
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
@@ -34,10 +35,7 @@ def test_a_shown_line_must_be_printed_as_it_stands():
 
 @pytest.mark.parametrize(
     "page",
-    [
-        pytest.param(p, marks=[pytest.mark.study] * (p.stem == "reliability"), id=p.name)
-        for p in PAGES
-    ],
+    [pytest.param(p, marks=[pytest.mark.study] * (p.stem in LONG), id=p.name) for p in PAGES],
 )
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "docs" / "examples")

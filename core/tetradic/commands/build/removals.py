@@ -7,6 +7,7 @@ from tetradic.arrays import Floats, Ints
 from tetradic.commands.build.evidence import by_width
 from tetradic.constraints.adjacency import Skeleton
 from tetradic.constraints.tester import Tester
+from tetradic.errors import InputError
 from tetradic.graph.mixed import Graph
 from tetradic.graph.separation import implied_queries
 from tetradic.running import current
@@ -37,6 +38,10 @@ def removals(skeleton: Skeleton) -> tuple[Removal, ...]:
 
 def implied(graph: Graph, test: Tester | None) -> tuple[Removal, ...]:
     """For a search that removed no edges by test: a test of what each missing edge implies."""
+    try:
+        _ = graph.separation
+    except InputError:  # no DAG fits it, as with a bare skeleton, so it implies nothing
+        return ()
     if test is None or graph.kind == "cyclic":
         return ()
     queries = (
