@@ -26,7 +26,9 @@ def assert_claims_hold(result, dag):
         assert nx.has_path(network.subgraph([a, b, *dag.latents]), a, b)
 
 
-@pytest.mark.parametrize("hundred", range(10))
+@pytest.mark.parametrize(
+    "hundred", [0, 1, *(pytest.param(k, marks=pytest.mark.study) for k in range(2, 10))]
+)
 def test_exact_fci_gives_the_true_poipg_and_true_claims(hundred):
     rng = np.random.default_rng(hundred)
     for _ in range(100):
@@ -64,6 +66,7 @@ def with_far_separators(rng, size):
     return Graph(sorted(names), edges)
 
 
+@pytest.mark.study
 def test_exact_fci_finds_far_separators_of_many_shapes():
     rng, needed = np.random.default_rng(0), 0
     for _ in range(150):

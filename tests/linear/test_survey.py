@@ -23,7 +23,7 @@ from tests.linear.surveys import (
 from tests.support.paths import real
 from tetradic_plugins.statwriter.lavaan_syntax import parse
 
-pytestmark = needs_r
+pytestmark = [needs_r, pytest.mark.study]
 
 ALLOWED = {"estimate": 1e-3, "standardised": 1e-3, "error": 0.01, "test": 0.01, "index": 0.01}
 

@@ -45,6 +45,7 @@ def test_false_edges_come_at_the_significance_level_with_its_standard_error():
         assert row["edge_commission_se"] == pytest.approx(error, rel=0.25)
 
 
+@pytest.mark.study
 def test_the_manuals_study_reaches_its_conclusions(tmp_path):
     sizes = [100, 200, 500, 1000, 2000, 5000]
     result = run_json(

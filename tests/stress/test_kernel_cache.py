@@ -43,6 +43,7 @@ def outcome(process):
     return float(value), hits == "1"
 
 
+@pytest.mark.study
 def test_processes_share_a_cold_cache(start):
     kinds = ["int64", "float64", "int64", "float32"]
     assert [outcome(process)[0] for process in [*map(start, kinds)]] == [14] * 4
