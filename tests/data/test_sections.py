@@ -155,3 +155,9 @@ def test_a_poipg_without_circles_reads_back_as_one(tmp_path):
         tetradic.write(graph, path := tmp_path / "graph.g")
         found = tetradic.read(path).graph
         assert (found.edges, found.kind == "poipg") == (graph.edges, poipg)
+
+
+def test_text_that_spells_another_level_stays_apart(save):
+    table = Table.discrete(["x"], [("True", True, "56", 56)], np.array([[0, 1, 2, 3]], np.int16))
+    found = unchecked(save("\n".join(raw.lines(table)), "table.dat"))
+    assert (found.levels, found.codes.tolist()) == (table.levels, [[0, 1, 2, 3]])

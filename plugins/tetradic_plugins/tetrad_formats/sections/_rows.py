@@ -67,8 +67,10 @@ def _levels(
     """Numbers among categories stay text if one of them would change, as 01 and 1.10 would."""
     levels = [_level(word) for word in words]
     if declared is not None:
-        known = set(declared)
-        return [str(word) if word in known else x for word, x in zip(words, levels, strict=True)]
+        # A bare word is text only if it is declared as text, and not as what it spells.
+        texts = {x for x in declared if isinstance(x, str)}
+        texts -= {str(x) for x in declared if not isinstance(x, str)}
+        return [str(word) if word in texts else x for word, x in zip(words, levels, strict=True)]
     numbers = {word: x for word, x in zip(words, levels, strict=True) if type(x) in (int, float)}
     coded = Coded(list(numbers), np.arange(len(numbers)))
     if role == "continuous" or not change_as_numbers(coded, np.array([*numbers.values()], float)):
